@@ -1,0 +1,55 @@
+/* The kernel language on CUDA. NVRTC compiles it as C++, with every function on the device. */
+
+#include "language/simt_prelude.h"
+
+#define YOKE_GLOBAL
+#define YOKE_SHARED
+#define YOKE_LOCAL_STORAGE __shared__
+#define YOKE_CONSTANT static __device__ const
+#define YOKE_INLINE static __device__ __forceinline__
+/* Only the entry points that may use the read-only cache say `restrict`: see entry.h. */
+#define YOKE_RESTRICT
+#define restrict
+#define _Static_assert static_assert
+#define _Alignof alignof
+#define _Alignas alignas
+#define __typeof__ decltype
+
+#define YOKE_COMPONENT(vector, axis) ((axis) == 0 ? (vector).x : (axis) == 1 ? (vector).y : (vector).z)
+#define yoke_local_id(axis) YOKE_COMPONENT(threadIdx, axis)
+#define yoke_local_size(axis) YOKE_COMPONENT(blockDim, axis)
+#define yoke_group_id(axis) YOKE_COMPONENT(blockIdx, axis)
+#define yoke_group_count(axis) YOKE_COMPONENT(gridDim, axis)
+#define yoke_barrier __syncthreads
+#define yoke_leading_zeros __clz
+
+#define yoke_atomic_add_int(target, value) atomicAdd(target, (int)(value))
+#define yoke_atomic_min_int(target, value) atomicMin(target, (int)(value))
+#define yoke_atomic_max_int(target, value) atomicMax(target, (int)(value))
+#define yoke_atomic_cas_int(target, expected, desired) \
+    atomicCAS(target, (int)(expected), (int)(desired))
+#define yoke_atomic_add_float(target, value) atomicAdd(target, (float)(value))
+#define yoke_atomic_add_double(target, value) atomicAdd(target, (double)(value))
+
+#define INFINITY __builtin_huge_valf()
+#define NAN __builtin_nanf("")
+#define HUGE_VAL __builtin_huge_val()
+#define INT_MAX INT32_MAX
+#define INT_MIN INT32_MIN
+#define UINT_MAX UINT32_MAX
+#define LONG_MAX INT64_MAX
+#define LONG_MIN INT64_MIN
+#define FLT_EPSILON 0x1p-23f
+#define FLT_MIN 0x1p-126f
+#define FLT_MAX 0x1.fffffep127f
+#define DBL_EPSILON 0x1p-52
+#define DBL_MIN 0x1p-1022
+#define DBL_MAX 0x1.fffffffffffffp1023
+#define M_E 2.71828182845904523536
+#define M_LN2 0.693147180559945309417
+#define M_LN10 2.30258509299404568402
+#define M_PI 3.14159265358979323846
+#define M_PI_2 1.57079632679489661923
+#define M_PI_4 0.785398163397448309616
+#define M_SQRT2 1.41421356237309504880
+#define M_SQRT1_2 0.707106781186547524401

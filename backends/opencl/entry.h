@@ -1,0 +1,37 @@
+/* A kernel's OpenCL entry points. A buffer comes as a cl_mem and an offset into it, since StarPU
+ * keeps the pieces of partitioned data inside their parent. */
+
+#include "language/simt.h"
+
+struct yoke_launch {
+    uint64_t offsets[YOKE_BUFFER_COUNT];
+    struct yoke_shapes shapes;
+};
+
+#define YOKE_POINTER(index, type) __global type *restrict buffer_##index,
+#define YOKE_BIND_BUFFER(index, type) \
+    context.buffer_##index = buffer_##index + launch.offsets[index];
+
+#if YOKE_IS_TEAM || YOKE_REDUCTION_COUNT
+#define YOKE_GROUP_SIZE __attribute__((reqd_work_group_size(YOKE_LANES_X, YOKE_LANES_Y, 1)))
+#else
+#define YOKE_GROUP_SIZE
+#endif
+
+#define YOKE_ENTRY(name, work)                                                                 \
+    __kernel YOKE_GROUP_SIZE void name(YOKE_BUFFERS(YOKE_POINTER) const struct yoke_launch launch, \
+                                       const struct yoke_frame frame, __global void *partials) \
+    {                                                                                          \
+        struct yoke_context context;                                                           \
+        context.shapes = launch.shapes;                                                        \
+        YOKE_BUFFERS(YOKE_BIND_BUFFER)                                                         \
+        YOKE_LOCALS(YOKE_BIND_LOCAL)                                                           \
+        work;                                                                                  \
+    }
+
+YOKE_ENTRY(yoke_small, YOKE_COVER(false))
+#if YOKE_REDUCTION_COUNT
+YOKE_ENTRY(yoke_finish, YOKE_FINISH())
+#elif !YOKE_IS_TEAM
+YOKE_ENTRY(yoke_large, YOKE_COVER(true))
+#endif

@@ -1,0 +1,75 @@
+/* A sequence: launches that a backend runs in order, on buffers that are already on its device.
+ * A group is one, and so is a task with a single launch. */
+#pragma once
+
+#include "kernels/layout.h"
+
+#include <stdint.h>
+#include <string.h>
+
+/* One copy of a buffer. */
+struct yoke_binding {
+    void *interface;  /* StarPU's, for wrapped codelets. */
+    void *pointer;    /* Where memory has addresses. */
+    uintptr_t memory; /* Where it has not: a handle, and an offset in bytes. */
+    size_t offset;
+    size_t element_size;
+    struct yoke_shape shape;
+};
+
+/* A kernel with its buffers. A loop repeats a few of these. */
+struct yoke_call {
+    struct yoke_kernel_state *kernel;
+    uint8_t slots[YOKE_MAX_BUFFERS]; /* For each buffer of the kernel, one of the bindings. */
+    uint32_t frame, frame_size;      /* Of its latest launch, which the next may share. */
+};
+
+struct yoke_launch {
+    uint32_t call;
+    uint32_t frame; /* An offset into the frames. A wrapped codelet's holds StarPU's cl_arg. */
+};
+
+struct yoke_sequence {
+    struct yoke_binding *bindings;
+    struct yoke_call *calls;
+    struct yoke_launch *launches;
+    char *frames;
+    uint32_t call_count, length, frame_bytes;
+    uint32_t call_capacity, launch_capacity, frame_capacity;
+};
+
+static inline const void *yoke_sequence_frame(const struct yoke_sequence *sequence, uint32_t launch)
+{
+    return sequence->frames + sequence->launches[launch].frame;
+}
+
+static inline const struct yoke_call *yoke_sequence_call(const struct yoke_sequence *sequence,
+                                                         uint32_t launch)
+{
+    return &sequence->calls[sequence->launches[launch].call];
+}
+
+/* Reads a frame's extents, and returns their product. */
+static inline uint64_t yoke_frame_extents(const void *frame, unsigned extents[3])
+{
+    const struct yoke_range *range = frame;
+    for (int axis = 0; axis < 3; axis++)
+        extents[axis] = (unsigned)(range->end[axis] - range->begin[axis]);
+    return (uint64_t)extents[0] * extents[1] * extents[2];
+}
+
+/* Returns false if memory is short. Unless `frames_vary`, a new frame makes a new call. */
+bool yoke_sequence_append(struct yoke_sequence *sequence, struct yoke_kernel_state *kernel,
+                          const uint8_t *slots, int slot_count, const void *frame,
+                          uint32_t frame_size, bool frames_vary);
+bool yoke_sequence_is_full(const struct yoke_sequence *sequence);
+size_t yoke_sequence_bytes(const struct yoke_sequence *sequence);
+void yoke_sequence_free(struct yoke_sequence *sequence);
+
+/* From some launch on, `length` launches repeat their calls every `period`. If nothing repeats
+ * there, both are 1. */
+struct yoke_loop {
+    uint32_t period, length;
+};
+
+struct yoke_loop yoke_sequence_find_loop(const struct yoke_sequence *sequence, uint32_t start);

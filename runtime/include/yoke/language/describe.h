@@ -1,0 +1,75 @@
+/** @file
+ * Makes a C compiler check a kernel file, and define a struct yoke_kernel for each kernel in it.
+ *
+ * The includer defines yoke_defines and yoke_source, the texts to compile at run time, and may
+ * define YOKE_SUFFIX, which is added to the objects' names.
+ */
+#ifndef YOKE_LANGUAGE_DESCRIBE_H
+#define YOKE_LANGUAGE_DESCRIBE_H
+
+/* The macros declare names that a kernel need not use. */
+#pragma GCC diagnostic ignored "-Wunused-function"
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+#pragma GCC diagnostic ignored "-Wunused-value"
+#pragma GCC diagnostic ignored "-Wunused-variable"
+#pragma GCC diagnostic ignored "-Wunused-but-set-variable"
+#pragma GCC diagnostic ignored "-Wshadow"
+#pragma GCC diagnostic error "-Wimplicit-function-declaration"
+
+#include "host.h"
+#include "signature.h"
+
+#define YOKE_LANES_X 1
+#define YOKE_LANES_Y 1
+#ifndef YOKE_SUFFIX
+#define YOKE_SUFFIX
+#endif
+
+#define YOKE_PARAMETER(declaration, description, cost) (declaration, description, cost)
+#define YOKE_DECLARATION_OF(declaration, description, cost) YOKE_UNWRAP declaration
+#define YOKE_DESCRIPTION_OF(declaration, description, cost) {YOKE_UNWRAP description}
+#define YOKE_COST_OF(declaration, description, cost) (void)cost
+
+// clang-format off
+#define YOKE_DESCRIBE(what, T, identifier)                                                    \
+    .kind = (what), .name = #identifier, .type = #T, .size = sizeof(T),                       \
+    .alignment = _Alignof(T), .type_class = _Generic(*(T *)0,                                 \
+        float: YOKE_TYPE_FLOAT, double: YOKE_TYPE_DOUBLE, char: YOKE_TYPE_INT,                \
+        signed char: YOKE_TYPE_INT, unsigned char: YOKE_TYPE_INT, short: YOKE_TYPE_INT,       \
+        unsigned short: YOKE_TYPE_INT, int: YOKE_TYPE_INT, unsigned: YOKE_TYPE_INT,           \
+        long: YOKE_TYPE_INT, unsigned long: YOKE_TYPE_INT, default: YOKE_TYPE_OTHER)
+
+#define YOKE_KERNEL(kernel, ...)                                                              \
+    static const struct yoke_parameter yoke_parameters_##kernel[] = {                         \
+        YOKE_MAP(YOKE_DESCRIPTION_OF, __VA_ARGS__)};                                          \
+    static struct yoke_cost yoke_cost_##kernel(double nx, double ny, double nz)               \
+    {                                                                                         \
+        struct yoke_cost cost = {0, 0};                                                       \
+        YOKE_MAP(YOKE_COST_OF, __VA_ARGS__);                                                  \
+        return cost;                                                                          \
+    }                                                                                         \
+    struct yoke_kernel YOKE_JOIN(kernel, YOKE_SUFFIX) = {                                     \
+        #kernel, yoke_defines, yoke_source, yoke_parameters_##kernel,                         \
+        sizeof yoke_parameters_##kernel / sizeof(struct yoke_parameter), yoke_cost_##kernel,  \
+        0};                                                                                   \
+    static inline void yoke_body_##kernel(const struct yoke_point yoke_at,                    \
+                                          YOKE_MAP(YOKE_DECLARATION_OF, __VA_ARGS__))
+// clang-format on
+
+#define YOKE_JOIN(a, b) YOKE_JOIN_NOW(a, b)
+#define YOKE_JOIN_NOW(a, b) a##b
+
+/* Applies a macro to each item of a list. Each rescan takes one more item. */
+#define YOKE_MAP(macro, ...) YOKE_RESCAN_192(YOKE_MAP_NEXT(macro, __VA_ARGS__))
+#define YOKE_MAP_NEXT(macro, item, ...) \
+    macro item __VA_OPT__(, YOKE_MAP_LATER YOKE_NO_ARGUMENTS(macro, __VA_ARGS__))
+#define YOKE_MAP_LATER() YOKE_MAP_NEXT
+#define YOKE_NO_ARGUMENTS ()
+#define YOKE_RESCAN_192(...) YOKE_RESCAN_64(YOKE_RESCAN_64(YOKE_RESCAN_64(__VA_ARGS__)))
+#define YOKE_RESCAN_64(...) YOKE_RESCAN_16(YOKE_RESCAN_16(YOKE_RESCAN_16(YOKE_RESCAN_16(__VA_ARGS__))))
+#define YOKE_RESCAN_16(...) YOKE_RESCAN_4(YOKE_RESCAN_4(YOKE_RESCAN_4(YOKE_RESCAN_4(__VA_ARGS__))))
+#define YOKE_RESCAN_4(...) YOKE_UNWRAP(YOKE_UNWRAP(YOKE_UNWRAP(__VA_ARGS__)))
+
+#include "../language.h"
+
+#endif

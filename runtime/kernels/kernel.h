@@ -1,0 +1,17 @@
+/* Kernels made at run time. */
+#pragma once
+
+#include "kernels/host_compiler.h"
+#include "yoke/kernel.h"
+
+struct yoke_made_kernel {
+    struct yoke_kernel kernel;
+    struct starpu_codelet *wrapped;   /* If it has no source. */
+    struct yoke_library description; /* If it has: this holds its parameters. */
+};
+
+/* The hand-written codelet behind a kernel, or NULL. */
+static inline struct starpu_codelet *yoke_kernel_wrapped(const struct yoke_kernel *kernel)
+{
+    return kernel->source ? NULL : ((const struct yoke_made_kernel *)kernel)->wrapped;
+}

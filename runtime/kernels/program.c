@@ -1,0 +1,145 @@
+#include "kernels/program.h"
+
+#include "kernels/kernel.h"
+#include "kernels/text.h"
+#include "policies/queue.h"
+#include "support/error.h"
+#include "support/util.h"
+#include "tasks/single.h"
+
+#include <pthread.h>
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static LIST_HEAD(, yoke_kernel_state) states;
+
+static yoke_status fill_state(struct yoke_kernel_state *state)
+{
+    if (!state->wrapped) {
+        state->where = yoke_machine.allowed;
+        state->codelet = (struct starpu_codelet){
+            .name = state->kernel->name, .where = state->where, .nbuffers = STARPU_VARIABLE_NBUFFERS};
+        for (int i = 0; i < yoke_machine.ranked; i++)
+            yoke_machine.ranking[i]->backend->install(&state->codelet, yoke_single_run);
+        return yoke_layout_build(state->kernel, &state->layout);
+    }
+
+    state->layout.name = state->kernel->name;
+    state->layout.buffer_count = state->wrapped->nbuffers;
+    /* A codelet that lacks the chosen backend still runs where it can, as under StarPU. */
+    for (int i = 0; i < yoke_machine.device_count; i++)
+        if (yoke_machine.devices[i].backend->installed(state->wrapped))
+            state->where |= yoke_device_where(&yoke_machine.devices[i]);
+    state->where &= state->wrapped->where ? state->wrapped->where : UINT32_MAX;
+    if (state->where & yoke_machine.allowed)
+        state->where &= yoke_machine.allowed;
+    state->loaded = state->where;
+    return YOKE_OK;
+}
+
+static yoke_status make_state(struct yoke_kernel *kernel)
+{
+    static uint64_t last_id;
+    struct yoke_kernel_state *state = calloc(1, sizeof *state);
+    if (!state)
+        return yoke_fail_no_memory();
+    state->kernel = kernel;
+    state->id = ++last_id;
+    state->wrapped = yoke_kernel_wrapped(kernel);
+    const yoke_status status = fill_state(state);
+    if (status != YOKE_OK) {
+        free(state);
+        return status;
+    }
+    LIST_INSERT_HEAD(&states, state, link);
+    __atomic_store_n(&kernel->state, state, __ATOMIC_RELEASE);
+    return YOKE_OK;
+}
+
+yoke_status yoke_kernel_get_state(struct yoke_kernel *kernel, struct yoke_kernel_state **state)
+{
+    if (!kernel)
+        return yoke_fail(YOKE_INVALID, "the kernel is NULL");
+    if ((*state = __atomic_load_n(&kernel->state, __ATOMIC_ACQUIRE)))
+        return YOKE_OK;
+    YOKE_TRY(yoke_require_running());
+    pthread_mutex_lock(&lock);
+    const yoke_status status = kernel->state ? YOKE_OK : make_state(kernel);
+    *state = kernel->state;
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+static yoke_status load_on(struct yoke_kernel_state *state, struct yoke_device *device)
+{
+    AUTO_FREE char *text = NULL;
+    YOKE_TRY(yoke_text_for_backend(state->kernel, &state->layout, device->backend,
+                                   !yoke_machine.options.no_fma, &text));
+    struct yoke_blob binary = {0};
+    yoke_status status = yoke_compile(&device->compiler, text, &binary);
+    if (status == YOKE_OK)
+        status =
+            device->backend->load(device, &state->layout, binary, &state->programs[device->index]);
+    free(binary.data);
+    return status == YOKE_OK ? YOKE_OK
+                             : yoke_fail(status, "kernel %s on %s: %s", state->kernel->name,
+                                         device->backend->name, yoke_last_error());
+}
+
+yoke_status yoke_programs_load(struct yoke_kernel_state *state, uint32_t where)
+{
+    if (!(where & ~state->loaded))
+        return YOKE_OK;
+    yoke_status status = YOKE_OK;
+    pthread_mutex_lock(&lock);
+    for (int i = 0; i < yoke_machine.device_count && status == YOKE_OK; i++)
+        if (where & yoke_device_where(&yoke_machine.devices[i]) && !state->programs[i])
+            status = load_on(state, &yoke_machine.devices[i]);
+    if (status == YOKE_OK)
+        state->loaded |= where;
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+void yoke_programs_unload(struct yoke_kernel *kernel)
+{
+    struct yoke_kernel_state *state = kernel->state;
+    pthread_mutex_lock(&lock);
+    for (int i = 0; i < yoke_machine.device_count; i++)
+        if (state->programs[i])
+            yoke_machine.devices[i].backend->unload(state->programs[i]);
+    LIST_REMOVE(state, link);
+    kernel->state = NULL;
+    pthread_mutex_unlock(&lock);
+    free(state);
+}
+
+void yoke_programs_unload_all(void)
+{
+    while (!LIST_EMPTY(&states))
+        yoke_programs_unload(LIST_FIRST(&states)->kernel);
+}
+
+uint32_t yoke_choose_backends(uint32_t where)
+{
+    if (!yoke_queue_in_use())
+        return where;
+    for (int i = 0; i < yoke_machine.ranked; i++)
+        if (where & yoke_device_where(yoke_machine.ranking[i]))
+            return yoke_device_where(yoke_machine.ranking[i]);
+    return where & -where;
+}
+
+yoke_status yoke_kernel_prepare(struct yoke_kernel *kernel)
+{
+    struct yoke_kernel_state *state;
+    YOKE_TRY(yoke_kernel_get_state(kernel, &state));
+    return yoke_programs_load(state, yoke_choose_backends(state->where));
+}
+
+yoke_status yoke_kernel_codelet(struct yoke_kernel *kernel, struct starpu_codelet **codelet)
+{
+    struct yoke_kernel_state *state;
+    YOKE_TRY(yoke_kernel_get_state(kernel, &state));
+    *codelet = state->wrapped ? state->wrapped : &state->codelet;
+    return yoke_programs_load(state, state->where);
+}

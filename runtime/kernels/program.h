@@ -1,0 +1,33 @@
+/* What the runtime keeps for a kernel from its first use until shutdown. */
+#pragma once
+
+#include "kernels/layout.h"
+#include "machine.h"
+
+#include <stdatomic.h>
+#include <sys/queue.h>
+
+struct yoke_kernel_state {
+    struct yoke_kernel *kernel;
+    uint64_t id; /* Never reused, unlike an address. */
+    struct yoke_layout layout;
+    uint32_t where;                   /* The kinds of worker that can and may run it. */
+    struct starpu_codelet *wrapped;   /* A hand-written codelet, or NULL. */
+    struct starpu_codelet codelet;    /* For one launch as a task of its own. */
+    atomic_uint loaded;               /* The kinds of worker that have their programs. */
+    atomic_bool escapes_capture;      /* A wrapped codelet that broke its promise. */
+    void *programs[YOKE_MAX_DEVICES]; /* Each is its backend's. */
+    LIST_ENTRY(yoke_kernel_state) link;
+};
+
+/* Makes the state if need be. */
+yoke_status yoke_kernel_get_state(struct yoke_kernel *kernel, struct yoke_kernel_state **state);
+
+/* Compiles and loads the kernel on each device of these kinds of worker. */
+yoke_status yoke_programs_load(struct yoke_kernel_state *state, uint32_t where);
+
+void yoke_programs_unload(struct yoke_kernel *kernel);
+void yoke_programs_unload_all(void);
+
+/* Narrows `where` to what the scheduler in use would give a kernel. */
+uint32_t yoke_choose_backends(uint32_t where);

@@ -1,0 +1,84 @@
+/* Reductions, on top of teams. A backend cuts the range into pieces that depend on the range
+ * alone, and folds each into one partial result; then one team folds those. The order of the
+ * operations is therefore fixed, however many threads or blocks take part. */
+
+#define YOKE_IS_FLOATING(type) ((type)0.5f != 0)
+#define YOKE_IS_SIGNED(type) ((type)-1 < 0)
+#define YOKE_HIGHEST(type)                    \
+    (YOKE_IS_FLOATING(type) ? (type)INFINITY \
+                            : (type)(~(uint64_t)0 >> (64 - 8 * sizeof(type) + YOKE_IS_SIGNED(type))))
+#define YOKE_LOWEST(type) (YOKE_IS_SIGNED(type) ? (type)(-YOKE_HIGHEST(type) - 1) : (type)0)
+
+#define YOKE_TOTAL_FIELD(type, name, ...) type user_##name;
+#define YOKE_RESET(type, name, how, ...)                                  \
+    YOKE_OWN(own->user_##name) = (how) == YOKE_OPERATION_SUM   ? (type)0  \
+                                 : (how) == YOKE_OPERATION_MIN ? YOKE_HIGHEST(type) \
+                                                               : YOKE_LOWEST(type);
+#define YOKE_PUBLISH(type, name, ...) tree[lane].user_##name = YOKE_OWN(own->user_##name);
+#define YOKE_MERGE_PAIR(type, name, how, ...) \
+    YOKE_COMBINE(how, tree[lane].user_##name, tree[lane + reach].user_##name);
+#define YOKE_MERGE_PARTIAL(type, name, how, ...) \
+    YOKE_COMBINE(how, YOKE_OWN(own->user_##name), partials[first + lane].user_##name);
+#define YOKE_STORE(type, name, how, index, element) \
+    context->buffer_##index[element] = tree[0].user_##name;
+
+struct yoke_totals {
+    YOKE_REDUCTIONS(YOKE_TOTAL_FIELD)
+};
+
+YOKE_INLINE void yoke_reduction_reset(struct yoke_accumulators *own)
+{
+    YOKE_LANES(lane) {
+        YOKE_REDUCTIONS(YOKE_RESET)
+    }
+}
+
+/* Leaves the team's totals in tree[0]. */
+YOKE_INLINE void yoke_reduction_fold(const struct yoke_accumulators *own,
+                                     YOKE_SHARED struct yoke_totals *tree)
+{
+    YOKE_LANES(lane) {
+        YOKE_REDUCTIONS(YOKE_PUBLISH)
+    }
+    YOKE_UNROLL
+    for (int level = 1; level <= 10; level++) {
+        const int reach = YOKE_MAX_LANES >> level;
+        if (reach < YOKE_LANE_COUNT)
+            YOKE_LANES(lane) {
+                if (lane < reach && lane + reach < YOKE_LANE_COUNT) {
+                    YOKE_REDUCTIONS(YOKE_MERGE_PAIR)
+                }
+            }
+    }
+}
+
+YOKE_INLINE void yoke_reduction_end_piece(const struct yoke_accumulators *own,
+                                          YOKE_SHARED struct yoke_totals *tree,
+                                          YOKE_GLOBAL struct yoke_totals *partial)
+{
+    yoke_reduction_fold(own, tree);
+    YOKE_LANES(lane) {
+        if (lane == 0)
+            *partial = tree[0];
+    }
+}
+
+YOKE_INLINE void yoke_reduction_finish(const struct yoke_context *context,
+                                       const struct yoke_frame *frame,
+                                       YOKE_SHARED struct yoke_totals *tree,
+                                       YOKE_GLOBAL const struct yoke_totals *partials, int pieces)
+{
+    struct yoke_accumulators accumulators, *own = &accumulators;
+    yoke_reduction_reset(own);
+    YOKE_LANES(lane) {
+        for (int first = 0; first + lane < pieces; first += YOKE_LANE_COUNT) {
+            YOKE_REDUCTIONS(YOKE_MERGE_PARTIAL)
+        }
+    }
+    yoke_reduction_fold(own, tree);
+    YOKE_LANES(lane) {
+        if (lane == 0) {
+            YOKE_REDUCTIONS(YOKE_STORE)
+        }
+    }
+}

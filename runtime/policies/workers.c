@@ -1,0 +1,103 @@
+#include "policies/workers.h"
+
+#include "support/util.h"
+
+#include <linux/futex.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* Waking costs tens of microseconds, so a worker polls for several times that before it sleeps. */
+#define POLL_SECONDS 500e-6
+/* How often a polling CPU worker goes back to StarPU, which may have a pinned task for it. */
+#define TURN_SECONDS 5e-6
+/* A sleep is a share of the time idle so far, up to one of these. */
+#define SLEEP_SHARE 0.25
+#define LONGEST_SLEEP_WITH_TRANSFERS 2e-3
+#define LONGEST_SLEEP 50e-3
+
+struct yoke_workers yoke_workers = {.lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP};
+
+void yoke_workers_start(void)
+{
+    yoke_workers.count = (int)starpu_worker_get_count();
+    memset(yoke_workers.all, 0, (size_t)yoke_workers.count * sizeof *yoke_workers.all);
+    bool node_is_driven[STARPU_MAXNODES] = {false};
+    for (int i = 0; i < yoke_workers.count; i++) {
+        struct yoke_worker *worker = &yoke_workers.all[i];
+        worker->kind = starpu_worker_get_type(i);
+        /* Devices drive their own transfers. One CPU worker of each node drives those between
+         * NUMA nodes and to disk. */
+        const unsigned node = starpu_worker_get_memory_node((unsigned)i);
+        const bool drives = worker->kind != STARPU_CPU_WORKER || !node_is_driven[node];
+        node_is_driven[node] = true;
+        worker->longest_sleep = drives ? LONGEST_SLEEP_WITH_TRANSFERS : LONGEST_SLEEP;
+    }
+}
+
+void yoke_worker_check_in(struct yoke_worker *worker)
+{
+    static _Thread_local struct yoke_worker *first_of_thread;
+    if (worker->driver)
+        return;
+    if (!first_of_thread || first_of_thread->driver != first_of_thread)
+        first_of_thread = worker;
+    worker->driver = first_of_thread;
+    first_of_thread->active_at = seconds_now();
+}
+
+bool yoke_worker_sleeps(const struct yoke_worker *worker)
+{
+    const struct yoke_worker *driver = worker->driver;
+    return driver && driver->asleep;
+}
+
+void yoke_worker_stay_awake(struct yoke_worker *worker)
+{
+    struct yoke_worker *driver = worker->driver;
+    if (!driver)
+        return;
+    driver->rings++;
+    if (driver->asleep)
+        syscall(SYS_futex, &driver->rings, FUTEX_WAKE_PRIVATE, 1);
+}
+
+void yoke_workers_wake_all(void)
+{
+    for (int i = 0; i < yoke_workers.count; i++)
+        yoke_worker_stay_awake(&yoke_workers.all[i]);
+}
+
+void yoke_worker_rouse(struct yoke_worker *worker)
+{
+    if (worker->state != YOKE_WORKER_HIRED)
+        worker->state = YOKE_WORKER_BUSY;
+    yoke_worker_stay_awake(worker);
+}
+
+static void sleep_until_rung(struct yoke_worker *driver, double seconds)
+{
+    const struct timespec limit = {.tv_nsec = (long)(1e9 * seconds)};
+    driver->asleep = true;
+    syscall(SYS_futex, &driver->rings, FUTEX_WAIT_PRIVATE, driver->rings_seen, &limit);
+    driver->asleep = false;
+}
+
+void yoke_worker_rest(struct yoke_worker *worker, bool may_sleep)
+{
+    static _Thread_local unsigned turns;
+    struct yoke_worker *driver = worker->driver;
+    const double now = seconds_now();
+    if (driver->rings != driver->rings_seen || worker->in_flight) {
+        driver->rings_seen = driver->rings;
+        driver->active_at = now;
+    } else if (may_sleep && now > driver->active_at + POLL_SECONDS) {
+        sleep_until_rung(driver, MIN(SLEEP_SHARE * (now - driver->active_at), driver->longest_sleep));
+    } else if (worker->kind == STARPU_CPU_WORKER) {
+        while (driver->rings == driver->rings_seen && seconds_now() < now + TURN_SECONDS)
+            spin_once(&turns);
+    } else {
+        turns |= 63; /* A device's turn is long, so it yields every other one. */
+        spin_once(&turns);
+    }
+}

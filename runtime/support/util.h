@@ -1,0 +1,54 @@
+/* Small things that C lacks. */
+#pragma once
+
+#include <sched.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <time.h>
+
+#define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
+
+/* Frees a pointer when it goes out of scope. */
+#define AUTO_FREE __attribute__((cleanup(free_pointee)))
+
+static inline void free_pointee(void *pointer)
+{
+    free(*(void **)pointer);
+}
+
+static inline double seconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+/* One turn of a busy wait. Now and then it lets in a thread that shares the core. */
+static inline void spin_once(unsigned *turns)
+{
+    if (++*turns % 128 == 0)
+        sched_yield();
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#endif
+}
+
+/* Folds a word into a running hash, for tables. */
+static inline uint64_t hash_word(uint64_t hash, uint64_t word)
+{
+    hash = (hash ^ word) * 0x9e3779b97f4a7c15;
+    return hash ^ hash >> 32;
+}
+
+static inline uint64_t power_of_two_at_least(uint64_t n)
+{
+    return n <= 1 ? 1 : (uint64_t)2 << (63 - __builtin_clzll(n - 1));
+}
+
+/* The variable's value, or `otherwise` if it is unset or empty. */
+static inline const char *getenv_or(const char *name, const char *otherwise)
+{
+    const char *value = getenv(name);
+    return value && *value ? value : otherwise;
+}

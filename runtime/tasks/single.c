@@ -1,0 +1,94 @@
+#include "tasks/single.h"
+
+#include "support/error.h"
+#include "tasks/binding.h"
+#include "tasks/options.h"
+#include "yoke/kernel.h"
+
+/* Values go as starpu_task_insert() would pack them, so that one function runs both. */
+static yoke_status pack_values(const struct yoke_arguments *arguments, struct starpu_task *task)
+{
+    task->cl_arg_free = 1;
+    if (arguments->kernel->wrapped) {
+        task->cl_arg_size = arguments->frame_size;
+        if (!(task->cl_arg = malloc(task->cl_arg_size)))
+            return yoke_fail_no_memory();
+        memcpy(task->cl_arg, arguments->frame, task->cl_arg_size);
+        return YOKE_OK;
+    }
+    const struct yoke_layout *layout = &arguments->kernel->layout;
+    struct starpu_codelet_pack_arg_data packer;
+    starpu_codelet_pack_arg_init(&packer);
+    starpu_codelet_pack_arg(&packer, arguments->frame, sizeof(struct yoke_range));
+    for (int i = 0; i < layout->value_count; i++)
+        starpu_codelet_pack_arg(&packer, arguments->frame + layout->values[i].offset,
+                                (size_t)layout->values[i].parameter->size);
+    starpu_codelet_pack_arg_fini(&packer, &task->cl_arg, &task->cl_arg_size);
+    return YOKE_OK;
+}
+
+yoke_status yoke_single_submit(struct yoke_arguments *arguments, uint32_t where)
+{
+    struct yoke_kernel_state *kernel = arguments->kernel;
+    if (!arguments->task)
+        arguments->task = starpu_task_create();
+    struct starpu_task *task = arguments->task;
+    YOKE_TRY(pack_values(arguments, task));
+
+    task->cl = kernel->wrapped ? kernel->wrapped : &kernel->codelet;
+    yoke_task_place(task, &arguments->request.placement, where);
+    if (!task->flops)
+        task->flops = yoke_kernel_cost(kernel->kernel, *(struct yoke_range *)arguments->frame).flops;
+    int allocated = 0;
+    for (int i = 0; i < arguments->request.count; i++)
+        starpu_task_insert_data_process_arg(task->cl, task, &allocated, &task->nbuffers,
+                                            (int)arguments->request.accesses[i].mode,
+                                            arguments->request.accesses[i].handle);
+    arguments->task = NULL;
+    return yoke_task_submit(task);
+}
+
+/* The task may have come from StarPU's own calls, so nothing about it is taken on trust. */
+static yoke_status read_task(struct starpu_task *task, struct yoke_arguments *arguments)
+{
+    yoke_arguments_begin(arguments, (void *)((char *)task->cl -
+                                             offsetof(struct yoke_kernel_state, codelet)));
+    for (int i = 0; i < task->nbuffers; i++)
+        YOKE_TRY(yoke_arguments_add_buffer(arguments, STARPU_TASK_GET_HANDLE(task, i),
+                                           STARPU_TASK_GET_MODE(task, i)));
+    if (task->cl_arg) {
+        struct starpu_codelet_pack_arg_data unpacker;
+        starpu_codelet_unpack_arg_init(&unpacker, task->cl_arg, task->cl_arg_size);
+        for (int left = *(int *)task->cl_arg; left > 0; left--) {
+            void *value;
+            size_t size;
+            starpu_codelet_pick_arg(&unpacker, &value, &size);
+            YOKE_TRY(yoke_arguments_add_value(arguments, value, size));
+        }
+    }
+    return yoke_arguments_end(arguments);
+}
+
+static yoke_status run(void *interfaces[])
+{
+    struct yoke_arguments arguments;
+    YOKE_TRY(read_task(starpu_task_get_current(), &arguments));
+    struct yoke_binding bindings[YOKE_MAX_BUFFERS];
+    struct yoke_call call = {.kernel = arguments.kernel, .frame_size = arguments.frame_size};
+    for (int i = 0; i < arguments.request.count; i++) {
+        yoke_binding_read(interfaces[i], &bindings[i]);
+        call.slots[i] = (uint8_t)i;
+    }
+    return yoke_run_here(&(struct yoke_sequence){.bindings = bindings,
+                                                 .calls = &call,
+                                                 .launches = &(struct yoke_launch){0, 0},
+                                                 .frames = arguments.frame,
+                                                 .call_count = 1,
+                                                 .length = 1});
+}
+
+void yoke_single_run(void *interfaces[], void *packed_values)
+{
+    (void)packed_values;
+    yoke_defer_failure(run(interfaces));
+}

@@ -1,0 +1,10 @@
+/* One launch as a StarPU task of its own. */
+#pragma once
+
+#include "tasks/arguments.h"
+
+/* Takes `arguments->task`, if there is one. */
+yoke_status yoke_single_submit(struct yoke_arguments *arguments, uint32_t where);
+
+/* The function of each kernel's own codelet. */
+void yoke_single_run(void *interfaces[], void *packed_values);

@@ -31,12 +31,12 @@ function(_yoke_embed target source suffix settings)
   string(SUBSTRING ${unique} 0 8 unique)
   set(output "${CMAKE_CURRENT_BINARY_DIR}/${target}.embedded/${stem}${suffix}-${unique}.c")
   set(script "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/YokeEmbed.cmake")
-  file(GENERATE OUTPUT "${output}.$<CONFIG>.cmake" CONDITION "$<COMPILE_LANGUAGE:C>" CONTENT
+  file(GENERATE OUTPUT "${output}.$<CONFIG>.cmake" CONTENT
 "set(SOURCE [==[${source}]==])
 set(OUTPUT [==[${output}]==])
 set(INCLUDE_DIRECTORIES [==[$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>]==])
 ${settings}
-")
+" CONDITION "$<COMPILE_LANGUAGE:C>")
   add_custom_command(
     OUTPUT "${output}"
     COMMAND "${CMAKE_COMMAND}" "-DSETTINGS=${output}.$<CONFIG>.cmake" -P "${script}"

@@ -54,6 +54,9 @@ static yoke_status start_starpu(const struct yoke_backend *chosen,
     /* StarPU looks the variable up before the policy that it is given, and warns of ours. */
     AUTO_FREE char *plugin_policy = policy ? NULL : strdup(name);
     YOKE_TRY(yoke_override(environment, "STARPU_SCHED", NULL));
+    /* StarPU's hints come on healthy runs too, such as one for any slow transfer. */
+    if (!getenv("STARPU_SILENT"))
+        YOKE_TRY(yoke_override(environment, "STARPU_SILENT", "1"));
     YOKE_TRY(yoke_machine_survey(chosen, environment));
     YOKE_TRY(yoke_calibrate_if_needed(environment));
 

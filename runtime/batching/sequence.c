@@ -3,7 +3,7 @@
 #include "support/util.h"
 
 /* Starting a group costs tens of microseconds, which these make negligible. */
-enum { MAX_LAUNCHES = 32768, MAX_FRAME_BYTES = 1 << 20, MAX_CALLS = 256, MAX_PERIOD = 512 };
+enum { MAX_LAUNCHES = 32768, MAX_FRAME_BYTES = 1 << 20, MAX_CALLS = 256 };
 
 static bool reserve(void *array_pointer, uint32_t *capacity, uint32_t needed, size_t item_size)
 {
@@ -87,7 +87,7 @@ struct yoke_loop yoke_sequence_find_loop(const struct yoke_sequence *sequence, u
     const struct yoke_launch *launches = sequence->launches + start;
     const uint32_t rest = sequence->length - start;
     struct yoke_loop best = {1, 1};
-    for (uint32_t period = 1; period <= MIN(rest / 2, MAX_PERIOD) && best.length < rest; period++) {
+    for (uint32_t period = 1; period <= MIN(rest / 2, YOKE_MAX_PERIOD) && best.length < rest; period++) {
         /* A multiple of a period that fits in its loop stops where that does. */
         if (period % best.period == 0 && period + best.period <= best.length)
             continue;

@@ -66,6 +66,8 @@ bool yoke_sequence_is_full(const struct yoke_sequence *sequence);
 size_t yoke_sequence_bytes(const struct yoke_sequence *sequence);
 void yoke_sequence_free(struct yoke_sequence *sequence);
 
+enum { YOKE_MAX_PERIOD = 512 };
+
 /* From some launch on, `length` launches repeat their calls every `period`. If nothing repeats
  * there, both are 1. */
 struct yoke_loop {

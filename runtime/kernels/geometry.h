@@ -3,7 +3,12 @@
 
 #include "kernels/layout.h"
 
-enum { YOKE_SIMT_FLAT_LANES = 256 };
+enum {
+    YOKE_SIMT_FLAT_LANES = 256,
+    /* For each of a GPU's compute units. */
+    YOKE_SMALL_GROUPS_PER_UNIT = 16,
+    YOKE_ROOMY_GROUPS_PER_UNIT = 4,
+};
 
 struct yoke_simt_limits {
     int lanes;             /* The most threads in a group, for this kernel. */

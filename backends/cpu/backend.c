@@ -1,0 +1,117 @@
+#include "cpu/cpu.h"
+#include "cpu/width.h"
+#include "machine.h"
+#include "support/error.h"
+#include "support/util.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+
+extern const char yoke_cpu_prelude[], yoke_cpu_entry_text[];
+
+#ifdef __x86_64__
+#define NATIVE_FLAGS "-march=native -mprefer-vector-width=512"
+#else
+#define NATIVE_FLAGS "-mcpu=native"
+#endif
+
+/* Names the model, and gives the lines that decide what "native" means. */
+static char *describe_processor(char *name, size_t name_size)
+{
+    static const char *const telling[] = {"model name", "flags", "Features", "CPU part", "cpu\t"};
+    char *description = NULL, line[8192];
+    size_t size;
+    FILE *out = open_memstream(&description, &size);
+    if (!out)
+        return NULL;
+    snprintf(name, name_size, "CPU");
+    FILE *info = fopen("/proc/cpuinfo", "re");
+    while (info && fgets(line, sizeof line, info) && line[0] != '\n') {
+        for (int i = 0; i < COUNT_OF(telling); i++)
+            if (strncmp(line, telling[i], strlen(telling[i])) == 0)
+                fputs(line, out);
+        int start = 0;
+        sscanf(line, "model name : %n", &start);
+        if (start)
+            snprintf(name, name_size, "%.*s", (int)strcspn(line + start, "\n"), line + start);
+    }
+    if (info)
+        fclose(info);
+    fclose(out);
+    return description;
+}
+
+static yoke_status open_device(struct yoke_device *device)
+{
+    device->compiler.target = describe_processor(device->name, sizeof device->name);
+    device->state = yoke_widths_create(device->workers);
+    AUTO_FREE char *flags = NULL;
+    if (!device->compiler.target || !device->state ||
+        asprintf(&flags, "-O3 -g " NATIVE_FLAGS " -fno-math-errno -fno-trapping-math "
+                         "-ffp-contract=%s %s",
+                 yoke_machine.options.no_fma ? "off" : "fast", getenv_or("YOKE_CFLAGS", "")) < 0)
+        return yoke_fail_no_memory();
+    return yoke_host_compiler_open(&device->compiler, device->compiler.target, flags);
+}
+
+static void close_device(struct yoke_device *device)
+{
+    yoke_host_compiler_close(&device->compiler);
+    free((char *)device->compiler.target);
+    free(device->state);
+}
+
+static void install(struct starpu_codelet *codelet, yoke_codelet_function function)
+{
+    codelet->cpu_funcs[0] = function;
+}
+
+static yoke_codelet_function installed(const struct starpu_codelet *codelet)
+{
+    return codelet->cpu_funcs[0];
+}
+
+static yoke_status load(struct yoke_device *device, const struct yoke_layout *layout,
+                        struct yoke_blob binary, void **loaded)
+{
+    (void)device, (void)layout;
+    struct yoke_library library;
+    YOKE_TRY(yoke_library_open(binary, &library));
+    struct yoke_cpu_program *program = *loaded = malloc(sizeof *program);
+    if (!program) {
+        yoke_library_close(&library);
+        return yoke_fail_no_memory();
+    }
+    *program = (struct yoke_cpu_program){library, dlsym(library.handle, "yoke_share"),
+                                         dlsym(library.handle, "yoke_finish")};
+    return YOKE_OK;
+}
+
+static void unload(void *program)
+{
+    yoke_library_close(&((struct yoke_cpu_program *)program)->library);
+    free(program);
+}
+
+static yoke_status drain(struct yoke_device *device)
+{
+    (void)device;
+    return YOKE_OK;
+}
+
+const struct yoke_backend yoke_cpu_backend = {
+    .version = YOKE_BACKEND_VERSION,
+    .name = "cpu",
+    .worker_type = STARPU_CPU_WORKER,
+    .prelude = yoke_cpu_prelude,
+    .entry = yoke_cpu_entry_text,
+    .flat_lanes = 16,
+    .open = open_device,
+    .close = close_device,
+    .install = install,
+    .installed = installed,
+    .load = load,
+    .unload = unload,
+    .run = yoke_cpu_run,
+    .drain = drain,
+};

@@ -1,0 +1,88 @@
+/* A sequence on the CPU: a crew runs each launch together, with a barrier after it. */
+
+#include "cpu/cpu.h"
+#include "cpu/width.h"
+#include "policies/crew.h"
+#include "support/util.h"
+#include "tasks/binding.h"
+
+/* entry.h cuts a reduction into 256 pieces at most. */
+enum { PARTIALS_BYTES = 256 * YOKE_MAX_REDUCTIONS * 8 };
+
+struct slice {
+    const struct yoke_device *device;
+    const struct yoke_sequence *sequence;
+    uint32_t start, end;
+    pthread_t owner; /* The thread that StarPU gave the task to. */
+    _Alignas(128) char partials[PARTIALS_BYTES];
+};
+
+static void run_launch(struct slice *slice, uint32_t launch, struct yoke_job *job, int rank,
+                       int size)
+{
+    const struct yoke_sequence *sequence = slice->sequence;
+    const struct yoke_call *call = yoke_sequence_call(sequence, launch);
+    if (call->kernel->wrapped) {
+        if (pthread_equal(pthread_self(), slice->owner))
+            yoke_call_wrapped(slice->device, sequence, launch);
+        return;
+    }
+    void *buffers[YOKE_MAX_BUFFERS];
+    struct yoke_shape shapes[YOKE_MAX_BUFFERS];
+    for (int i = 0; i < call->kernel->layout.buffer_count; i++)
+        buffers[i] = sequence->bindings[call->slots[i]].pointer;
+    yoke_call_shapes(sequence, call, shapes);
+
+    const struct yoke_cpu_program *program = call->kernel->programs[slice->device->index];
+    const void *frame = yoke_sequence_frame(sequence, launch);
+    program->share(buffers, shapes, frame, slice->partials, rank, size);
+    if (program->finish) {
+        yoke_crew_barrier(job, rank);
+        if (rank == 0)
+            program->finish(buffers, shapes, frame, slice->partials, rank, size);
+    }
+}
+
+static void run_slice(void *argument, struct yoke_job *job, int rank, int size)
+{
+    struct slice *slice = argument;
+    for (uint32_t launch = slice->start; launch < slice->end; launch++) {
+        if (launch > slice->start)
+            yoke_crew_barrier(job, rank);
+        run_launch(slice, launch, job, rank, size);
+    }
+}
+
+/* Names the kernels and their rough sizes, in any order. Hiring weighs on a short sequence. */
+static uint64_t name_loop(const struct yoke_sequence *sequence, bool *has_shared_work)
+{
+    uint64_t key = sequence->length < 16;
+    for (uint32_t i = 0; i < sequence->call_count; i++) {
+        const struct yoke_call *call = &sequence->calls[i];
+        unsigned extents[3];
+        const uint64_t volume =
+            call->kernel->wrapped ? 1 : yoke_frame_extents(sequence->frames + call->frame, extents);
+        *has_shared_work |= !call->kernel->wrapped;
+        key += hash_word(hash_word(0, call->kernel->id), power_of_two_at_least(volume));
+    }
+    return key;
+}
+
+yoke_status yoke_cpu_run(struct yoke_device *device, const struct yoke_sequence *sequence)
+{
+    struct slice slice;
+    slice.device = device;
+    slice.sequence = sequence;
+    slice.owner = pthread_self();
+    bool has_shared_work = false;
+    const uint64_t key = name_loop(sequence, &has_shared_work);
+    for (slice.start = 0; slice.start < sequence->length; slice.start = slice.end) {
+        struct yoke_trial trial = yoke_width_choose(device->state, key);
+        trial.launches = MIN(trial.launches, sequence->length - slice.start);
+        slice.end = slice.start + trial.launches;
+        const double began = seconds_now();
+        yoke_crew_run(has_shared_work ? trial.width : 1, run_slice, &slice);
+        yoke_width_record(device->state, key, trial, seconds_now() - began);
+    }
+    return YOKE_OK;
+}

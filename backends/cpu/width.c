@@ -1,0 +1,87 @@
+#include "cpu/width.h"
+
+#include "support/util.h"
+
+#include <pthread.h>
+#include <stdbool.h>
+
+enum { LOOPS = 256, LEVELS = 10, FIRST_TRIALS = 3, SLICES_BETWEEN_TRIALS = 16 };
+
+#define SLICE_SECONDS 1e-3
+#define TRIAL_SECONDS 60e-6
+/* Next to a launch this long, a barrier costs nothing, so fewer threads are not worth a trial. */
+#define LONG_LAUNCH_SECONDS 30e-6
+/* How far one slow slice may raise an estimate. */
+#define WORSENING 1.1
+
+/* Level 0 is all the workers, and each further one is half as many. */
+struct loop {
+    uint64_t key;
+    unsigned slices;
+    unsigned trials[LEVELS];
+    double launch_seconds[LEVELS], latest_seconds;
+};
+
+struct yoke_widths {
+    pthread_mutex_t lock;
+    int workers;
+    struct loop loops[LOOPS];
+};
+
+struct yoke_widths *yoke_widths_create(int workers)
+{
+    struct yoke_widths *widths = calloc(1, sizeof *widths);
+    if (widths) {
+        pthread_mutex_init(&widths->lock, NULL);
+        widths->workers = workers;
+    }
+    return widths;
+}
+
+static struct loop *find_loop(struct yoke_widths *widths, uint64_t key)
+{
+    struct loop *loop = &widths->loops[key % LOOPS];
+    if (loop->key != key)
+        *loop = (struct loop){.key = key};
+    return loop;
+}
+
+static int choose_level(struct loop *loop, int workers, bool *is_trial)
+{
+    int best = 0, levels = 0;
+    *is_trial = true;
+    for (; levels < LEVELS && workers >> levels; levels++) {
+        if (levels && loop->launch_seconds[levels - 1] > LONG_LAUNCH_SECONDS)
+            break;
+        if (loop->trials[levels] < FIRST_TRIALS)
+            return levels;
+        if (loop->launch_seconds[levels] < loop->launch_seconds[best])
+            best = levels;
+    }
+    *is_trial = ++loop->slices % SLICES_BETWEEN_TRIALS == 0;
+    return *is_trial ? (int)(loop->slices / SLICES_BETWEEN_TRIALS % (unsigned)levels) : best;
+}
+
+struct yoke_trial yoke_width_choose(struct yoke_widths *widths, uint64_t key)
+{
+    pthread_mutex_lock(&widths->lock);
+    struct loop *loop = find_loop(widths, key);
+    bool is_trial;
+    const int level = choose_level(loop, widths->workers, &is_trial);
+    const double launches =
+        loop->latest_seconds ? (is_trial ? TRIAL_SECONDS : SLICE_SECONDS) / loop->latest_seconds : 1;
+    pthread_mutex_unlock(&widths->lock);
+    return (struct yoke_trial){level, widths->workers >> level, (uint32_t)MAX(launches, 1)};
+}
+
+void yoke_width_record(struct yoke_widths *widths, uint64_t key, struct yoke_trial trial,
+                       double seconds)
+{
+    pthread_mutex_lock(&widths->lock);
+    struct loop *loop = find_loop(widths, key);
+    double *estimate = &loop->launch_seconds[trial.level];
+    loop->latest_seconds = MAX(seconds / trial.launches, 1e-9);
+    *estimate = *estimate ? MIN(loop->latest_seconds, WORSENING * *estimate) : loop->latest_seconds;
+    loop->trials[trial.level] += loop->trials[trial.level] < FIRST_TRIALS;
+    pthread_mutex_unlock(&widths->lock);
+}

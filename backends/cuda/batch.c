@@ -1,0 +1,145 @@
+#include "cuda/batch.h"
+
+#include "kernels/program.h"
+#include "stats.h"
+#include "support/util.h"
+
+static XXH128_hash_t extend(XXH128_hash_t hash, const void *data, size_t size)
+{
+    const XXH128_hash_t chain[2] = {hash, XXH3_128bits(data, size)};
+    return XXH3_128bits(chain, sizeof chain);
+}
+
+XXH128_hash_t yoke_launch_identify(const struct yoke_sequence *sequence, uint32_t launch)
+{
+    const struct yoke_call *call = yoke_sequence_call(sequence, launch);
+    XXH128_hash_t hash = {call->kernel->id, 0};
+    for (int i = 0; i < call->kernel->layout.buffer_count; i++) {
+        const struct yoke_binding *binding = &sequence->bindings[call->slots[i]];
+        const struct yoke_shape shape = binding->shape;
+        const int64_t words[] = {(intptr_t)binding->pointer, (int64_t)binding->element_size,
+                                 shape.nx, shape.ny, shape.nz, shape.ldy, shape.ldz};
+        hash = extend(hash, words, sizeof words);
+    }
+    return call->kernel->wrapped ? extend(hash, yoke_sequence_frame(sequence, launch), call->frame_size)
+                                 : hash;
+}
+
+size_t yoke_launch_table_bytes(const struct yoke_sequence *sequence, uint32_t launch)
+{
+    return roundup(yoke_sequence_call(sequence, launch)->kernel->layout.frame_size,
+                   YOKE_FRAME_ALIGNMENT);
+}
+
+/* An extent that changes is rounded up, so that a shrinking range needs few graphs. */
+static void find_envelope(const struct yoke_sequence *sequence, const struct yoke_batch *batch,
+                          uint32_t place, unsigned envelope[3])
+{
+    yoke_frame_extents(yoke_sequence_frame(sequence, batch->start + place), envelope);
+    for (uint32_t i = place + batch->period; i < batch->length; i += batch->period) {
+        unsigned extents[3];
+        yoke_frame_extents(yoke_sequence_frame(sequence, batch->start + i), extents);
+        for (int axis = 0; axis < 3; axis++)
+            if (extents[axis] != envelope[axis])
+                envelope[axis] = (unsigned)power_of_two_at_least(MAX(extents[axis], envelope[axis]));
+    }
+}
+
+void yoke_batch_describe(const struct yoke_cuda_launcher *launcher, struct yoke_batch *batch)
+{
+    const struct yoke_sequence *sequence = launcher->sequence;
+    batch->key = (XXH128_hash_t){batch->period, batch->length};
+    for (uint32_t place = 0; place < batch->period; place++) {
+        const struct yoke_call *call = yoke_sequence_call(sequence, batch->start + place);
+        unsigned envelope[3] = {0};
+        if (!call->kernel->wrapped)
+            find_envelope(sequence, batch, place, envelope);
+        batch->geometries[place] = yoke_cuda_geometry(launcher, call, envelope);
+        const XXH128_hash_t identity = yoke_launch_identify(sequence, batch->start + place);
+        batch->key = extend(batch->key, &identity, sizeof identity);
+    }
+    batch->key = extend(batch->key, batch->geometries, batch->period * sizeof *batch->geometries);
+}
+
+/* Stops at a wrapped codelet that spoils the capture, and marks it. */
+static yoke_status record(struct yoke_cuda_launcher *launcher, const struct yoke_batch *batch,
+                          const char *table, bool *whole)
+{
+    for (uint32_t i = 0; i < batch->length; i++) {
+        const uint32_t launch = batch->start + i;
+        YOKE_TRY(yoke_cuda_launch(launcher, launch, batch->geometries[i % batch->period], table));
+        table += yoke_launch_table_bytes(launcher->sequence, launch);
+
+        struct yoke_kernel_state *kernel = yoke_sequence_call(launcher->sequence, launch)->kernel;
+        enum cudaStreamCaptureStatus capture;
+        if (kernel->wrapped && (cudaStreamIsCapturing(launcher->stream, &capture) != cudaSuccess ||
+                                capture != cudaStreamCaptureStatusActive)) {
+            kernel->escapes_capture = true;
+            return YOKE_OK;
+        }
+    }
+    *whole = true;
+    return YOKE_OK;
+}
+
+static yoke_status build(struct yoke_cuda_launcher launcher, const struct yoke_batch *batch,
+                         struct yoke_graph *graph)
+{
+    YOKE_TRY(yoke_cuda_status(cudaStreamBeginCapture(launcher.stream, cudaStreamCaptureModeThreadLocal),
+                              "begin a graph"));
+    launcher.follows_own_kernel = false;
+    bool whole = false;
+    yoke_status status = record(&launcher, batch, graph->table, &whole);
+    cudaGraph_t recorded = NULL;
+    cudaError_t error = cudaStreamEndCapture(launcher.stream, &recorded);
+    if (whole) {
+        if (!error)
+            error = cudaGraphInstantiate(&graph->executable, recorded, 0);
+        status = yoke_cuda_status(error, "build a graph");
+        YOKE_COUNT(graph_builds, 1);
+    }
+    if (recorded)
+        cudaGraphDestroy(recorded);
+    cudaGetLastError();
+    return status;
+}
+
+static yoke_status update_table(const struct yoke_cuda_launcher *launcher,
+                                const struct yoke_batch *batch, struct yoke_graph *graph)
+{
+    const struct yoke_sequence *sequence = launcher->sequence;
+    bool changed = false;
+    size_t offset = 0;
+    for (uint32_t launch = batch->start; launch < batch->start + batch->length; launch++) {
+        const void *frame = yoke_sequence_frame(sequence, launch);
+        const size_t size = yoke_sequence_call(sequence, launch)->kernel->layout.frame_size;
+        changed = changed || memcmp(graph->copy + offset, frame, size) != 0;
+        if (changed)
+            memcpy(graph->copy + offset, frame, size);
+        offset += yoke_launch_table_bytes(sequence, launch);
+    }
+    if (!changed && offset <= graph->copied)
+        return YOKE_OK;
+    /* The source is pageable, so CUDA has read it by the time this returns. */
+    const cudaError_t error =
+        cudaMemcpyAsync(graph->table, graph->copy, offset, cudaMemcpyHostToDevice, launcher->stream);
+    graph->copied = error ? 0 : offset;
+    return yoke_cuda_status(error, "send a graph its values");
+}
+
+yoke_status yoke_batch_replay(struct yoke_cuda_launcher *launcher, const struct yoke_batch *batch,
+                              bool *queued)
+{
+    struct yoke_graph *graph = yoke_graph_cache_get(launcher->worker->graphs, batch->key);
+    if (graph->executable)
+        YOKE_COUNT(graph_hits, 1);
+    else
+        YOKE_TRY(build(*launcher, batch, graph));
+    *queued = graph->executable != NULL;
+    if (!*queued)
+        return YOKE_OK;
+    YOKE_TRY(update_table(launcher, batch, graph));
+    yoke_count_batch(batch->length);
+    launcher->follows_own_kernel = false;
+    return yoke_cuda_status(cudaGraphLaunch(graph->executable, launcher->stream), "launch a graph");
+}

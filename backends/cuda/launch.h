@@ -1,0 +1,24 @@
+/* Putting one launch on a stream, which may be capturing a graph. */
+#pragma once
+
+#include "cuda/device.h"
+
+struct yoke_cuda_launcher {
+    const struct yoke_device *device;
+    const struct yoke_cuda_worker *worker;
+    const struct yoke_sequence *sequence;
+    cudaStream_t stream;
+    bool follows_own_kernel; /* So the next launch may overlap it. */
+};
+
+/* The grid for a call's kernel that covers these extents. All zeros for a wrapped codelet. */
+struct yoke_geometry yoke_cuda_geometry(const struct yoke_cuda_launcher *launcher,
+                                        const struct yoke_call *call, const unsigned extents[3]);
+
+/* The kernel reads its frame from `frame_on_device`, or if that is NULL takes it by value. */
+yoke_status yoke_cuda_launch(struct yoke_cuda_launcher *launcher, uint32_t launch,
+                             struct yoke_geometry geometry, const void *frame_on_device);
+
+/* With `overlaps`, the kernel may start before its predecessor ends, and must wait for it. */
+cudaError_t yoke_cuda_launch_kernel(cudaKernel_t kernel, struct yoke_geometry geometry,
+                                    void **arguments, cudaStream_t stream, bool overlaps);

@@ -1,0 +1,15 @@
+#include "backend.h"
+
+/* A backend that was not built leaves its descriptor's address NULL. */
+#define OPTIONAL __attribute__((weak, visibility("hidden")))
+extern const struct yoke_backend yoke_cuda_backend OPTIONAL, yoke_opencl_backend OPTIONAL,
+    yoke_cpu_backend;
+
+const struct yoke_registration yoke_registry[] = {
+    {"cuda", &yoke_cuda_backend,
+     "it was not built; build Yoke and StarPU with CUDA 12.8 or later, and YOKE_CUDA on"},
+    {"opencl", &yoke_opencl_backend,
+     "it was not built; build Yoke and StarPU with the OpenCL headers, and YOKE_OPENCL on"},
+    {"cpu", &yoke_cpu_backend, NULL},
+    {0},
+};

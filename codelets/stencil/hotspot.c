@@ -1,0 +1,69 @@
+#include "yoke/hotspot.h"
+
+#include "hotspot_rates.h"
+#include "support/error.h"
+
+extern struct yoke_kernel yoke_hotspot_step;
+
+/* Rodinia's chip, in SI units. */
+#define SIDE 0.016
+#define THICKNESS 0.0005
+#define CONDUCTIVITY 100.0
+#define SPECIFIC_HEAT 1.75e6
+#define RODINIA_STEP (0.001 * 0.5 * THICKNESS * SPECIFIC_HEAT / 3e6)
+
+/* One cell's heat capacity, and its conductances to its neighbours and to the air. */
+struct cell {
+    double capacity, x, y, ambient;
+};
+
+static struct cell cell_of(int rows, int columns)
+{
+    const double height = SIDE / rows, width = SIDE / columns;
+    return (struct cell){.capacity = 0.5 * SPECIFIC_HEAT * THICKNESS * width * height,
+                         .x = 2 * CONDUCTIVITY * THICKNESS * height / width,
+                         .y = 2 * CONDUCTIVITY * THICKNESS * width / height,
+                         .ambient = CONDUCTIVITY * height * width / THICKNESS};
+}
+
+double yoke_hotspot_step_seconds(int rows, int columns)
+{
+    const struct cell cell = cell_of(rows, columns);
+    const double stable = cell.capacity / (2 * cell.x + 2 * cell.y + cell.ambient);
+    return RODINIA_STEP <= stable ? RODINIA_STEP : 0.9 * stable;
+}
+
+yoke_status yoke_hotspot_prepare(void)
+{
+    return yoke_kernel_prepare(&yoke_hotspot_step);
+}
+
+static bool holds_grid(starpu_data_handle_t field, const struct yoke_hotspot *chip)
+{
+    return field && starpu_data_get_size(field) == sizeof(float) * (size_t)chip->rows * (size_t)chip->columns;
+}
+
+yoke_status yoke_hotspot_advance(struct yoke_hotspot *chip, long steps)
+{
+    if (chip->rows < 1 || chip->rows > YOKE_HOTSPOT_MAX_SIDE || chip->columns < 1 ||
+        chip->columns > YOKE_HOTSPOT_MAX_SIDE)
+        return yoke_fail(YOKE_INVALID, "hotspot: a side has from 1 to %d cells", YOKE_HOTSPOT_MAX_SIDE);
+    if (!holds_grid(chip->power, chip) || !holds_grid(chip->temperature, chip) ||
+        !holds_grid(chip->spare, chip))
+        return yoke_fail(YOKE_INVALID, "hotspot: each field must hold %d x %d floats", chip->rows,
+                         chip->columns);
+
+    const struct cell cell = cell_of(chip->rows, chip->columns);
+    const double scale = yoke_hotspot_step_seconds(chip->rows, chip->columns) / cell.capacity;
+    const struct hotspot_rates rates = {(float)scale, (float)(scale * cell.x),
+                                        (float)(scale * cell.y), (float)(scale * cell.ambient)};
+    for (long step = 0; step < steps; step++) {
+        starpu_data_handle_t next = chip->spare;
+        YOKE_TRY(yoke_task_insert(&yoke_hotspot_step, YOKE_RANGE(chip->columns, chip->rows), STARPU_R,
+                                  chip->temperature, STARPU_R, chip->power, STARPU_W, next,
+                                  YOKE_ARG(rates), YOKE_ARG(chip->columns), 0));
+        chip->spare = chip->temperature;
+        chip->temperature = next;
+    }
+    return YOKE_OK;
+}

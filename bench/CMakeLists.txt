@@ -1,0 +1,36 @@
+find_package(OpenMP REQUIRED COMPONENTS C)
+pkg_check_modules(Jansson REQUIRED IMPORTED_TARGET jansson)
+
+add_executable(yoke-bench main.c measure.c report.c workload.c yoke_runner.c batch/suite.c
+               kernels/suite.c peers/openmp.c peers/openmp_kernels.c)
+target_include_directories(yoke-bench PRIVATE . ../examples)
+target_link_libraries(yoke-bench PRIVATE Yoke::yoke PkgConfig::Jansson OpenMP::OpenMP_C m)
+yoke_add_kernels(yoke-bench bench.kernel.h ../examples/transpose/transpose.kernel.h
+                 ../examples/scan/scan.kernel.h ../examples/alignment/alignment.kernel.h
+                 ../examples/flow/flow.kernel.h)
+
+# The peers get what Yoke's CPU kernels get.
+set(peer_options -O3 -ffp-contract=fast)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  list(APPEND peer_options -mprefer-vector-width=512)
+endif()
+set_source_files_properties(peers/openmp_kernels.c PROPERTIES COMPILE_OPTIONS "${peer_options}")
+
+if(YOKE_HAS_OPENCL)
+  target_sources(yoke-bench PRIVATE peers/opencl.c)
+  target_link_libraries(yoke-bench PRIVATE PkgConfig::OpenCL)
+endif()
+
+if(YOKE_HAS_CUDA)
+  set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
+    set(CMAKE_CUDA_ARCHITECTURES 75-virtual 90-real)
+  endif()
+  enable_language(CUDA)
+  add_library(cuda_kernels OBJECT peers/cuda_kernels.cu)
+  target_include_directories(cuda_kernels PRIVATE . ../examples)
+  set_target_properties(cuda_kernels PROPERTIES CUDA_RUNTIME_LIBRARY Shared)
+  set_target_properties(yoke-bench PROPERTIES CUDA_RUNTIME_LIBRARY Shared)
+  target_sources(yoke-bench PRIVATE peers/cuda.c)
+  target_link_libraries(yoke-bench PRIVATE cuda_kernels CUDA::cudart)
+endif()

@@ -1,0 +1,41 @@
+/* What the suites are made of. */
+#pragma once
+
+#include "contender.h"
+
+#include <yoke/yoke.h>
+
+extern struct settings {
+    const char *suite, *backend;
+    const char *workload; /* Only this one, or NULL. */
+    int size;             /* Only this one, or 0. */
+    bool json, quick, sweep;
+
+    /* Of the device that is measured. */
+    char device[256];
+    bool on_gpu;
+    int cores;
+    struct yoke_batch_model batch_model;
+} settings;
+
+void batch_suite(void);
+void kernels_suite(void);
+
+/* The peer that drives the backend with the least in between. */
+const struct contender *native_peer(void);
+
+/* Times Yoke and each peer in turn, checks that all agree, and reports. NULL peers are skipped. */
+void measure(struct workload *workload, const struct contender *const peers[], int peer_count);
+#define MEASURE(workload, ...)                                    \
+    measure(workload, (const struct contender *[]){__VA_ARGS__}, \
+            sizeof((const struct contender *[]){__VA_ARGS__}) / sizeof(void *))
+
+/* Times Yoke at each batch size, beside its own choice and the model's prediction. */
+void sweep(struct workload *workload);
+
+/* The one-step stencil, as `chains` independent grids. */
+struct workload stencil_workload(const char *name, int size, int chains);
+
+/* The counters of Yoke's latest run. */
+extern struct yoke_stats latest_stats;
+void must(yoke_status status);

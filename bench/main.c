@@ -1,0 +1,95 @@
+/* yoke-bench: Yoke beside its peers. */
+
+#include "bench.h"
+
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct settings settings = {.backend = "auto"};
+
+static const char usage[] =
+    "usage: yoke-bench batch|kernels [options]\n"
+    "\n"
+    "  batch            loops of one small kernel, from launch-bound to memory-bound\n"
+    "  kernels          team kernels, reductions, and loops whose values change\n"
+    "\n"
+    "  --backend B      auto, cpu, cuda or opencl\n"
+    "  --quick          fewer sizes and repeats\n"
+    "  --json           one JSON object a line\n"
+    "  --workload NAME  only this workload\n"
+    "  --size N         only this size; batch takes any\n"
+    "  --sweep          batch: time each batch size, beside the model's prediction\n";
+
+static void read_options(int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"backend", required_argument, NULL, 'b'}, {"quick", no_argument, NULL, 'q'},
+        {"json", no_argument, NULL, 'j'},          {"workload", required_argument, NULL, 'w'},
+        {"size", required_argument, NULL, 'n'},    {"sweep", no_argument, NULL, 's'},
+        {"help", no_argument, NULL, 'h'},          {0}};
+    for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
+        char *end;
+        long size;
+        switch (option) {
+        case 'b':
+            settings.backend = optarg;
+            break;
+        case 'q':
+            settings.quick = true;
+            break;
+        case 'j':
+            settings.json = true;
+            break;
+        case 'w':
+            settings.workload = optarg;
+            break;
+        case 'n':
+            size = strtol(optarg, &end, 10);
+            if (*end || size < 1 || size > INT32_MAX)
+                die(2, "--size takes a positive whole number, not '%s'", optarg);
+            settings.size = (int)size;
+            break;
+        case 's':
+            settings.sweep = true;
+            break;
+        case 'h':
+            fputs(usage, stdout);
+            exit(0);
+        default:
+            die(2, "try --help");
+        }
+    }
+    if (optind != argc - 1)
+        die(2, "name one suite\n%s", usage);
+    settings.suite = argv[optind];
+}
+
+static void find_device(void)
+{
+    must(yoke_init(&(struct yoke_options){.backend = settings.backend}));
+    settings.backend = yoke_backend_name();
+    struct yoke_device_info device;
+    for (int i = 0; yoke_device_at(i, &device) && strcmp(device.backend, settings.backend) != 0;)
+        i++;
+    snprintf(settings.device, sizeof settings.device, "%s", device.name);
+    settings.on_gpu = device.accelerator;
+    settings.cores = device.workers;
+    settings.batch_model = device.batch_model;
+    must(yoke_shutdown());
+}
+
+int main(int argc, char **argv)
+{
+    read_options(argc, argv);
+    void (*suite)(void) = strcmp(settings.suite, "batch") == 0     ? batch_suite
+                          : strcmp(settings.suite, "kernels") == 0 ? kernels_suite
+                                                                   : NULL;
+    if (!suite)
+        die(2, "unknown suite '%s'; the suites are: batch, kernels", settings.suite);
+    find_device();
+    if (settings.sweep && (suite != batch_suite || !settings.batch_model.node_seconds))
+        die(2, "--sweep is for the batch suite, on a backend with graphs");
+    suite();
+    return 0;
+}

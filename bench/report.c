@@ -1,0 +1,61 @@
+#include "report.h"
+
+#include "bench.h"
+
+#include <jansson.h>
+
+static double share_of_copy(const struct comparison *comparison, double seconds)
+{
+    const struct workload *workload = comparison->workload;
+    return workload->bytes * workload->steps / seconds / comparison->copy_bandwidth;
+}
+
+static void report_json(const struct comparison *c)
+{
+    json_t *line =
+        json_pack("{ss ss si ss sf ss sf ss si sf}", "suite", settings.suite, "workload",
+                  c->workload->name, "size", c->workload->size, "backend", settings.backend,
+                  "seconds", c->seconds, "peer", c->peer->name, "peer_seconds", c->peer_seconds,
+                  "device", settings.device, "steps", c->workload->steps, "compile_seconds",
+                  c->compile_seconds);
+    if (c->batch)
+        json_object_set_new(line, "batch", json_integer(c->batch));
+    if (c->variant)
+        json_object_set_new(line, "peer_variant",
+                            json_sprintf("%s %d", c->peer->variant_meaning, c->variant));
+    if (c->predicted_seconds)
+        json_object_set_new(line, "predicted_seconds", json_real(c->predicted_seconds));
+    if (c->copy_bandwidth) {
+        json_object_set_new(line, "bandwidth_share", json_real(share_of_copy(c, c->seconds)));
+        json_object_set_new(line, "peer_bandwidth_share",
+                            json_real(share_of_copy(c, c->peer_seconds)));
+    }
+    json_dumpf(line, stdout, JSON_REAL_PRECISION(6));
+    json_decref(line);
+}
+
+static void report_row(const struct comparison *c)
+{
+    static bool has_heading;
+    if (!has_heading)
+        printf("%s on %s; medians, in µs a step\n%-18s %9s %10s  %-13s %10s %8s\n", settings.backend,
+               settings.device, "workload", "size", "yoke", "peer", "its time", "speed-up");
+    has_heading = true;
+    const double scale = 1e6 / c->workload->steps;
+    printf("%-18s %9d %10.2f  %-13s %10.2f %7.2fx", c->workload->name, c->workload->size,
+           scale * c->seconds, c->peer->name, scale * c->peer_seconds, c->peer_seconds / c->seconds);
+    if (c->variant)
+        printf("  %s %d", c->peer->variant_meaning, c->variant);
+    if (c->predicted_seconds)
+        printf("  model %.2f, chosen %d", scale * c->predicted_seconds, c->batch);
+    if (c->copy_bandwidth)
+        printf("  %.0f%% and %.0f%% of copy", 100 * share_of_copy(c, c->seconds),
+               100 * share_of_copy(c, c->peer_seconds));
+}
+
+void report(const struct comparison *comparison)
+{
+    (settings.json ? report_json : report_row)(comparison);
+    putchar('\n');
+    fflush(stdout);
+}

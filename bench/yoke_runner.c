@@ -1,0 +1,95 @@
+/* Yoke, and StarPU's own policies on the same kernels. Each run starts the runtime afresh, so
+ * that building graphs and tuning count every time. */
+
+#include "bench.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+struct yoke_stats latest_stats;
+
+void must(yoke_status status)
+{
+    if (status != YOKE_OK)
+        die(status == YOKE_INVALID ? 2 : 3, "%s", yoke_last_error());
+}
+
+static unsigned device_node(void)
+{
+    struct yoke_device_info device;
+    for (int i = 0; yoke_device_at(i, &device); i++)
+        if (strcmp(device.backend, settings.backend) == 0)
+            break;
+    return device.memory_node;
+}
+
+static double run(const struct workload *workload, struct yoke_options options, void *result)
+{
+    options.backend = settings.backend;
+    if (strcmp(settings.backend, "cpu") != 0) {
+        options.devices = (const int[]){0};
+        options.device_count = 1;
+    }
+    must(yoke_init(&options));
+    for (int i = 0; i < MAX_KERNELS && workload->kernels[i]; i++)
+        must(yoke_kernel_prepare(workload->kernels[i]));
+
+    const int count = field_count(workload);
+    void *copies[MAX_FIELDS] = {0}, *handles[MAX_FIELDS] = {0};
+    for (int i = 0; i < count; i++) {
+        const struct field *field = &workload->fields[i];
+        const size_t elements = field->count / (size_t)MAX(field->group, 1);
+        starpu_data_handle_t handle;
+        copies[i] = field_copy(field);
+        starpu_vector_data_register(&handle, STARPU_MAIN_RAM, (uintptr_t)copies[i],
+                                    (uint32_t)elements, field_bytes(field) / elements);
+        starpu_data_acquire_on_node(handle, (int)device_node(), STARPU_R);
+        starpu_data_release_on_node(handle, (int)device_node());
+        handles[i] = handle;
+    }
+
+    const double began = seconds_now();
+    for (int step = 0; step < workload->steps; step++)
+        workload->yoke(workload, handles, step, NULL);
+    must(yoke_wait());
+    const double seconds = seconds_now() - began;
+
+    latest_stats = yoke_stats_read();
+    for (int i = 0; i < count; i++) {
+        if (i == workload->result) {
+            starpu_data_unregister(handles[i]);
+            memcpy(result, copies[i], field_bytes(&workload->fields[i]));
+        } else {
+            starpu_data_unregister_no_coherency(handles[i]);
+        }
+        free(copies[i]);
+    }
+    must(yoke_shutdown());
+    return seconds;
+}
+
+static double run_yoke(const struct workload *workload, int batch, void *result)
+{
+    return run(workload, (struct yoke_options){.scheduler = "graph-batch", .batch = batch}, result);
+}
+
+static double run_constant_loop(const struct workload *workload, int batch, void *result)
+{
+    struct workload constant = *workload;
+    constant.gain_varies = false;
+    return run_yoke(&constant, batch, result);
+}
+
+/* A chain keeps one worker busy, and StarPU's idle ones only slow it, so none is started. */
+static double run_starpu(const struct workload *workload, int policy, void *result)
+{
+    static const char *const policies[] = {NULL, "lws", "eager", "dmda"};
+    const int cpu_workers = strcmp(settings.backend, "cpu") == 0 ? 1 : YOKE_NO_WORKERS;
+    return run(workload, (struct yoke_options){.scheduler = policies[policy], .cpu_workers = cpu_workers},
+               result);
+}
+
+const struct contender yoke_contender = {"yoke", run_yoke, "batch", {0}};
+const struct contender constant_loop_peer = {"constant-loop", run_constant_loop, NULL, {0}};
+const struct contender starpu_peer = {"starpu", run_starpu, "of lws, eager and dmda:", {1, 2, 3}};

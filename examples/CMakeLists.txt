@@ -1,0 +1,6 @@
+foreach(name first transpose scan alignment flow)
+  add_executable(example-${name} ${name}/main.c)
+  target_include_directories(example-${name} PRIVATE .)
+  target_link_libraries(example-${name} PRIVATE Yoke::yoke m)
+  yoke_add_kernels(example-${name} ${name}/${name}.kernel.h)
+endforeach()

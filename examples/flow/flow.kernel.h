@@ -1,0 +1,55 @@
+#include "flow.h"
+
+YOKE_CONSTANT int east[9] = {0, 1, 0, -1, 0, 1, -1, -1, 1};
+YOKE_CONSTANT int north[9] = {0, 0, 1, 0, -1, 1, 1, -1, -1};
+YOKE_CONSTANT int opposite[9] = {0, 3, 4, 1, 2, 7, 8, 5, 6};
+YOKE_CONSTANT float weight[9] = {4.0f / 9,  1.0f / 9,  1.0f / 9,  1.0f / 9, 1.0f / 9,
+                                 1.0f / 36, 1.0f / 36, 1.0f / 36, 1.0f / 36};
+
+static inline int wrap(int i, int count)
+{
+    return i < 0 ? count - 1 : i == count ? 0 : i;
+}
+
+/* Relaxes a cell towards equilibrium, pushes it, and returns its velocity along x. */
+static inline float collide(struct cell *cell, const struct flow *flow)
+{
+    float density = 0, u = 0, v = 0;
+    YOKE_UNROLL
+    for (int q = 0; q < 9; q++) {
+        density += cell->f[q];
+        u += (float)east[q] * cell->f[q];
+        v += (float)north[q] * cell->f[q];
+    }
+    u /= density;
+    v /= density;
+    YOKE_UNROLL
+    for (int q = 0; q < 9; q++) {
+        const float along = 3 * ((float)east[q] * u + (float)north[q] * v);
+        const float equilibrium =
+            weight[q] * density * (1 + along + 0.5f * along * along - 1.5f * (u * u + v * v));
+        cell->f[q] += flow->relaxation * (equilibrium - cell->f[q]) +
+                      3 * weight[q] * (float)east[q] * flow->force;
+    }
+    return u + 0.5f * flow->force / density;
+}
+
+YOKE_KERNEL(flow_step, YOKE_IN(struct cell, cells), YOKE_IN(char, solid),
+            YOKE_OUT(struct cell, next), YOKE_SUM_AT(float, mean_velocity, step),
+            YOKE_VALUE(struct flow, flow), YOKE_VALUE(int, step),
+            YOKE_COST(160 * nx * ny, 73 * nx * ny))
+{
+    YOKE_FOR_2D(x, y) {
+        const int here = y * flow.width + x;
+        struct cell cell;
+        YOKE_UNROLL
+        for (int q = 0; q < 9; q++) {
+            const int from = wrap(y - north[q], flow.height) * flow.width + wrap(x - east[q], flow.width);
+            /* What would come out of a solid cell is what went towards it. */
+            cell.f[q] = solid[from] ? cells[here].f[opposite[q]] : cells[from].f[q];
+        }
+        const float velocity = collide(&cell, &flow);
+        next[here] = solid[here] ? cells[here] : cell;
+        YOKE_REDUCE(mean_velocity, solid[here] ? 0 : velocity / (float)(flow.width * flow.height));
+    }
+}

@@ -10,7 +10,8 @@ extern struct yoke_kernel yoke_hotspot_step;
 #define THICKNESS 0.0005
 #define CONDUCTIVITY 100.0
 #define SPECIFIC_HEAT 1.75e6
-#define RODINIA_STEP (0.001 * 0.5 * THICKNESS * SPECIFIC_HEAT / 3e6)
+#define MOST_POWER_DENSITY 3e6
+#define RODINIA_STEP (0.001 * 0.5 * THICKNESS * SPECIFIC_HEAT / MOST_POWER_DENSITY)
 
 /* One cell's heat capacity, and its conductances to its neighbours and to the air. */
 struct cell {
@@ -31,6 +32,29 @@ double yoke_hotspot_step_seconds(int rows, int columns)
     const struct cell cell = cell_of(rows, columns);
     const double stable = cell.capacity / (2 * cell.x + 2 * cell.y + cell.ambient);
     return RODINIA_STEP <= stable ? RODINIA_STEP : 0.9 * stable;
+}
+
+/* The share of the most power that is spent at a place, whose coordinates run from 0 to 1. */
+static double load_at(double x, double y)
+{
+    static const double cores[2][4] = {{1.0, 0.45, 0.8, 0.3}, {0.35, 0.9, 0.55, 0.7}};
+    const double across = 4 * x - (int)(4 * x), from_edge = y < 0.5 ? y : 1 - y;
+    if (from_edge > 0.4)
+        return 0.2;
+    if (across < 0.12 || across > 0.88 || from_edge < 0.06 || from_edge > 0.34)
+        return 0.02;
+    const bool is_arithmetic_unit = across < 0.55 && from_edge > 0.2;
+    return cores[y >= 0.5][(int)(4 * x)] * (is_arithmetic_unit ? 1 : 0.55);
+}
+
+void yoke_hotspot_generate(int rows, int columns, float *temperature, float *power)
+{
+    const double most = MOST_POWER_DENSITY * (SIDE / rows) * (SIDE / columns);
+    for (int y = 0; y < rows; y++)
+        for (int x = 0; x < columns; x++) {
+            *temperature++ = HOTSPOT_AMBIENT;
+            *power++ = (float)(most * load_at((x + 0.5) / columns, (y + 0.5) / rows));
+        }
 }
 
 yoke_status yoke_hotspot_prepare(void)

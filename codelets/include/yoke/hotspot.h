@@ -23,6 +23,10 @@ struct yoke_hotspot {
  * unstable (above 1385 cells a side) nine tenths of the longest stable one. */
 double yoke_hotspot_step_seconds(int rows, int columns);
 
+/** Fills two arrays of rows·columns floats with a made-up chip: eight unevenly loaded cores around
+ * a cache, at the temperature of the air. */
+void yoke_hotspot_generate(int rows, int columns, float *temperature, float *power);
+
 /** Compiles the kernel now, so that the first step does not. */
 yoke_status yoke_hotspot_prepare(void);
 

@@ -1,0 +1,83 @@
+#include "app.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+void fail(enum exit_status status, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("yoke: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    _Exit((int)status); /* Exit handlers would pull drivers from under running workers. */
+}
+
+void must(yoke_status status)
+{
+    if (status != YOKE_OK)
+        fail(status == YOKE_INVALID ? EXIT_USAGE : EXIT_MACHINE, "%s", yoke_last_error());
+}
+
+void *allocate(size_t bytes)
+{
+    void *memory;
+    if (posix_memalign(&memory, 128, bytes) != 0)
+        fail(EXIT_MACHINE, "could not allocate %.1f MiB of memory", (double)bytes / 0x1p20);
+    return memory;
+}
+
+void require_memory(double bytes)
+{
+    const double present = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    if (bytes > present)
+        fail(EXIT_MACHINE, "this needs %.1f GiB of memory, and the machine has %.1f GiB",
+             bytes / 0x1p30, present / 0x1p30);
+}
+
+static void show_progress(const char *message)
+{
+    if (isatty(STDERR_FILENO))
+        fprintf(stderr, "yoke: %s\n", message);
+}
+
+void start_runtime(void)
+{
+    const char *backend = common_options.backend ? common_options.backend : getenv("YOKE_BACKEND");
+    /* StarPU wakes every driver, used or not, and a GPU's takes most of a second. Hiding one lasts
+     * for the life of the process, which is why the library leaves this to the program. */
+    if (backend && strcmp(backend, "cpu") == 0)
+        setenv("CUDA_VISIBLE_DEVICES", "", 1);
+    if (backend && (strcmp(backend, "cpu") == 0 || strcmp(backend, "cuda") == 0))
+        setenv("OCL_ICD_VENDORS", "/dev/null", 1);
+    must(yoke_init(&(struct yoke_options){.backend = backend && *backend ? backend : NULL,
+                                          .on_progress = show_progress}));
+}
+
+json_t *begin_result(double seconds)
+{
+    return json_pack("{ss ss sf sI}", "scheduler", yoke_scheduler_name(), "backend",
+                     yoke_backend_name(), "seconds", seconds, "tasks",
+                     (json_int_t)yoke_stats_read().tasks);
+}
+
+void print_result(json_t *result)
+{
+    const char *key;
+    json_t *value;
+    if (common_options.json) {
+        json_dumpf(result, stdout, JSON_REAL_PRECISION(10));
+        putchar('\n');
+    } else {
+        json_object_foreach(result, key, value) {
+            if (json_is_string(value))
+                printf("%-14s%s\n", key, json_string_value(value));
+            else
+                printf("%-14s%.*g\n", key, json_is_real(value) ? 7 : 15, json_number_value(value));
+        }
+    }
+    json_decref(result);
+}

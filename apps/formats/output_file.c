@@ -1,0 +1,75 @@
+#include "formats/output_file.h"
+
+#include "app.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* A link stays a link, and the file behind it is what is replaced. */
+static void resolve(const char *path, char target[PATH_MAX])
+{
+    if (!realpath(path, target) && snprintf(target, PATH_MAX, "%s", path) >= PATH_MAX)
+        fail(EXIT_USAGE, "cannot write %s: %s", path, strerror(ENAMETOOLONG));
+}
+
+void check_output_path(const char *path)
+{
+    char target[PATH_MAX];
+    resolve(path, target);
+    struct stat status;
+    const bool exists = stat(path, &status) == 0;
+    if (exists ? S_ISDIR(status.st_mode) : path[strlen(path) - 1] == '/')
+        fail(EXIT_USAGE, "cannot write %s: %s", path, strerror(EISDIR));
+    const bool is_replaced = !exists || S_ISREG(status.st_mode);
+    if ((exists ? access(path, W_OK) != 0 : errno != ENOENT) ||
+        (is_replaced && access(dirname(target), W_OK | X_OK) != 0))
+        fail(EXIT_USAGE, "cannot write %s: %s", path, strerror(errno));
+}
+
+static mode_t default_mode(void)
+{
+    const mode_t mask = umask(0);
+    umask(mask);
+    return 0666 & ~mask;
+}
+
+static bool write_and_close(FILE *stream, bool (*write)(FILE *, const void *), const void *content)
+{
+    if (!stream)
+        return false;
+    const bool written = write(stream, content) && !ferror(stream);
+    const int error = errno;
+    if (fclose(stream) != 0)
+        return false;
+    errno = error;
+    return written;
+}
+
+void write_output(const char *path, bool (*write)(FILE *stream, const void *content),
+                  const void *content)
+{
+    struct stat status;
+    const bool exists = stat(path, &status) == 0;
+    if (exists && !S_ISREG(status.st_mode)) {
+        if (!write_and_close(fopen(path, "we"), write, content))
+            fail(EXIT_MACHINE, "could not write %s: %s", path, strerror(errno));
+        return;
+    }
+
+    char target[PATH_MAX], folder[PATH_MAX], draft[PATH_MAX + 16];
+    resolve(path, target);
+    snprintf(draft, sizeof draft, "%s/.yoke-XXXXXX", dirname(memcpy(folder, target, PATH_MAX)));
+    const int file = mkstemp(draft);
+    if (file >= 0)
+        fchmod(file, exists ? status.st_mode & 0777 : default_mode());
+    if (file < 0 || !write_and_close(fdopen(file, "w"), write, content) || rename(draft, target) != 0) {
+        const int error = errno;
+        unlink(draft);
+        fail(EXIT_MACHINE, "could not write %s: %s", path, strerror(error));
+    }
+}

@@ -1,0 +1,22 @@
+/* Command-line options, as tables that both the parser and --help read. */
+#pragma once
+
+#include <stdbool.h>
+
+/* One of `flag`, `text` and `number` says where the value goes. */
+struct app_option {
+    const char *name, *placeholder, *help;
+    bool *flag;
+    const char **text;
+    long *number, least, most;
+};
+
+extern struct common_options {
+    const char *backend;
+    bool json;
+} common_options;
+
+struct app;
+
+/* argv[0] is the app's name. Ends the program after --help, or a mistake. */
+void read_options(const struct app *app, int argc, char **argv);

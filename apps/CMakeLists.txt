@@ -1,4 +1,4 @@
-pkg_check_modules(AppLibraries REQUIRED IMPORTED_TARGET hwloc jansson libpng)
+pkg_check_modules(AppLibraries REQUIRED IMPORTED_TARGET GLOBAL hwloc jansson libpng)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c */*.c)
 add_executable(yoke-cli ${sources})

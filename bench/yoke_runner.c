@@ -28,7 +28,8 @@ static double run(const struct workload *workload, struct yoke_options options, 
 {
     options.backend = settings.backend;
     if (strcmp(settings.backend, "cpu") != 0) {
-        options.devices = (const int[]){0};
+        static const int first_device = 0;
+        options.devices = &first_device;
         options.device_count = 1;
     }
     must(yoke_init(&options));

@@ -18,9 +18,7 @@ static struct starpu_codelet follower = {.name = "yoke_follow", .nbuffers = 1, .
 
 static void install_follower(void)
 {
-    for (const struct yoke_registration *entry = yoke_registry; entry->name; entry++)
-        if (entry->backend)
-            entry->backend->install(&follower, follow_mark);
+    yoke_install_everywhere(&follower, follow_mark);
 }
 
 /* Submits a task that holds the handle until the stream has come as far as it is filled now. */

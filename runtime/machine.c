@@ -30,6 +30,13 @@ yoke_status yoke_backend_find(const char *name, const struct yoke_backend **back
     return yoke_fail(YOKE_INVALID, "unknown backend '%s'; the backends are: %s", name, names);
 }
 
+void yoke_install_everywhere(struct starpu_codelet *codelet, yoke_codelet_function function)
+{
+    for (const struct yoke_registration *entry = yoke_registry; entry->name; entry++)
+        if (entry->backend)
+            entry->backend->install(codelet, function);
+}
+
 static void name_variable(char name[64], const char *before, const struct yoke_backend *backend,
                           const char *after)
 {

@@ -28,6 +28,9 @@ yoke_status yoke_require_running(void);
 /* The built backend of that name. */
 yoke_status yoke_backend_find(const char *name, const struct yoke_backend **backend);
 
+/* Makes `function` the codelet's implementation on each backend that was built. */
+void yoke_install_everywhere(struct starpu_codelet *codelet, yoke_codelet_function function);
+
 /* Before StarPU starts: finds each backend's devices, and sets which of them StarPU takes.
  * `chosen` is NULL for "auto". */
 yoke_status yoke_machine_survey(const struct yoke_backend *chosen,

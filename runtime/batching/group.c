@@ -216,8 +216,7 @@ static struct starpu_task *make_task(struct group *group, uint32_t where)
                                              .nbuffers = STARPU_VARIABLE_NBUFFERS,
                                              .specific_nodes = 1,
                                              .dyn_nodes = group->nodes};
-    for (int i = 0; i < yoke_machine.device_count; i++)
-        yoke_machine.devices[i].backend->install(&group->codelet, run_group);
+    yoke_install_everywhere(&group->codelet, run_group);
 
     struct starpu_task *task = starpu_task_create();
     task->cl = &group->codelet;

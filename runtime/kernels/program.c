@@ -5,6 +5,7 @@
 #include "policies/queue.h"
 #include "support/error.h"
 #include "support/util.h"
+#include "tasks/redux.h"
 #include "tasks/single.h"
 
 #include <pthread.h>
@@ -18,8 +19,10 @@ static yoke_status fill_state(struct yoke_kernel_state *state)
         state->where = yoke_machine.allowed;
         state->codelet = (struct starpu_codelet){
             .name = state->kernel->name, .where = state->where, .nbuffers = STARPU_VARIABLE_NBUFFERS};
-        for (int i = 0; i < yoke_machine.ranked; i++)
-            yoke_machine.ranking[i]->backend->install(&state->codelet, yoke_single_run);
+        state->merger = (struct starpu_codelet){.name = state->kernel->name, .where = state->where, .nbuffers = 2,
+                                                .modes = {STARPU_RW | STARPU_COMMUTE, STARPU_R}};
+        yoke_install_everywhere(&state->codelet, yoke_single_run);
+        yoke_install_everywhere(&state->merger, yoke_redux_merge);
         return yoke_layout_build(state->kernel, &state->layout);
     }
 

@@ -14,6 +14,7 @@ struct yoke_kernel_state {
     uint32_t where;                   /* The kinds of worker that can and may run it. */
     struct starpu_codelet *wrapped;   /* A hand-written codelet, or NULL. */
     struct starpu_codelet codelet;    /* For one launch as a task of its own. */
+    struct starpu_codelet merger;     /* For it as the method of a STARPU_REDUX. */
     atomic_uint loaded;               /* The kinds of worker that have their programs. */
     atomic_bool escapes_capture;      /* A wrapped codelet that broke its promise. */
     void *programs[YOKE_MAX_DEVICES]; /* Each is its backend's. */

@@ -44,6 +44,26 @@ size_t yoke_shape_span(struct yoke_shape shape)
            (size_t)(unsigned)(shape.ny - 1) * (unsigned)shape.ldy + (unsigned)shape.nx;
 }
 
+void yoke_binding_copy(const struct yoke_device *device, const struct yoke_binding *binding,
+                     char *host, bool to_device)
+{
+    const struct yoke_shape shape = binding->shape;
+    if (!yoke_shape_span(shape))
+        return;
+    const size_t row = (size_t)(unsigned)shape.nx * binding->element_size;
+    const size_t ldy = shape.ny > 1 ? (size_t)shape.ldy * binding->element_size : row;
+    const size_t ldz = shape.nz > 1 ? (size_t)shape.ldz * binding->element_size : ldy * (size_t)shape.ny;
+    struct end {
+        uintptr_t memory;
+        size_t offset;
+        unsigned node;
+    } ends[2] = {{(uintptr_t)host, 0, STARPU_MAIN_RAM},
+                 {binding->memory, binding->offset, device->memory_node}};
+    const struct end from = ends[!to_device], to = ends[to_device];
+    starpu_interface_copy3d(from.memory, from.offset, from.node, to.memory, to.offset, to.node, row,
+                            (size_t)shape.ny, ldy, ldy, (size_t)shape.nz, ldz, ldz, NULL);
+}
+
 yoke_status yoke_binding_check(const struct yoke_layout *layout, int buffer,
                                const struct yoke_binding *binding)
 {

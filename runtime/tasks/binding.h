@@ -13,6 +13,11 @@ yoke_status yoke_binding_check(const struct yoke_layout *layout, int buffer,
 /* From the first element to the last, in elements. */
 size_t yoke_shape_span(struct yoke_shape shape);
 
+/* Copies a buffer's elements to or from host memory with the same strides, and nothing between its
+ * rows, which may be another task's. */
+void yoke_binding_copy(const struct yoke_device *device, const struct yoke_binding *binding,
+                       char *host, bool to_device);
+
 /* On a worker: runs the sequence on that worker's device. */
 yoke_status yoke_run_here(const struct yoke_sequence *sequence);
 

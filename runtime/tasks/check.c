@@ -13,27 +13,6 @@ struct trial {
     struct yoke_specimen specimens[YOKE_MAX_BUFFERS];
 };
 
-/* Copies a buffer's elements, and nothing between its rows, which may be another task's. */
-static void transfer(const struct yoke_device *device, const struct yoke_binding *binding,
-                     char *host, bool to_device)
-{
-    const struct yoke_shape shape = binding->shape;
-    if (!yoke_shape_span(shape))
-        return;
-    const size_t row = (size_t)(unsigned)shape.nx * binding->element_size;
-    const size_t ldy = shape.ny > 1 ? (size_t)shape.ldy * binding->element_size : row;
-    const size_t ldz = shape.nz > 1 ? (size_t)shape.ldz * binding->element_size : ldy * (size_t)shape.ny;
-    struct end {
-        uintptr_t memory;
-        size_t offset;
-        unsigned node;
-    } ends[2] = {{(uintptr_t)host, 0, STARPU_MAIN_RAM},
-                 {binding->memory, binding->offset, device->memory_node}};
-    const struct end from = ends[!to_device], to = ends[to_device];
-    starpu_interface_copy3d(from.memory, from.offset, from.node, to.memory, to.offset, to.node, row,
-                            (size_t)shape.ny, ldy, ldy, (size_t)shape.nz, ldz, ldz, NULL);
-}
-
 /* Each image starts as poison, with the buffer's elements in the middle if it has any yet. */
 static yoke_status prepare(const struct yoke_device *device, const struct yoke_binding *binding,
                            unsigned mode, struct yoke_specimen *specimen)
@@ -50,7 +29,7 @@ static yoke_status prepare(const struct yoke_device *device, const struct yoke_b
         specimen->after[run] = specimen->before[run] + specimen->bytes;
         memset(specimen->before[run], yoke_poison_of(run), specimen->bytes);
         if (mode & (STARPU_R | STARPU_REDUX))
-            transfer(device, binding, specimen->before[run] + specimen->guard, false);
+            yoke_binding_copy(device, binding, specimen->before[run] + specimen->guard, false);
     }
     return YOKE_OK;
 }
@@ -117,7 +96,7 @@ static yoke_status examine(struct trial *trial, struct yoke_device *device)
     YOKE_TRY(run_on_copies(trial, device, YOKE_RUN_SECOND));
     for (int i = 0; i < count; i++)
         if (trial->specimens[i].parameter->kind != YOKE_PARAMETER_IN)
-            transfer(device, &sequence->bindings[i],
+            yoke_binding_copy(device, &sequence->bindings[i],
                      trial->specimens[i].after[YOKE_RUN_FIRST] + trial->specimens[i].guard, true);
     YOKE_TRY(yoke_judge_writes(trial->specimens, count));
 

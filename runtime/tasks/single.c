@@ -69,20 +69,18 @@ static yoke_status read_task(struct starpu_task *task, struct yoke_arguments *ar
     return yoke_arguments_end(arguments);
 }
 
-static yoke_status run(void *interfaces[])
+yoke_status yoke_single_launch(struct yoke_arguments *arguments, void *interfaces[])
 {
-    struct yoke_arguments arguments;
-    YOKE_TRY(read_task(starpu_task_get_current(), &arguments));
     struct yoke_binding bindings[YOKE_MAX_BUFFERS];
-    struct yoke_call call = {.kernel = arguments.kernel, .frame_size = arguments.frame_size};
-    for (int i = 0; i < arguments.request.count; i++) {
+    struct yoke_call call = {.kernel = arguments->kernel, .frame_size = arguments->frame_size};
+    for (int i = 0; i < arguments->request.count; i++) {
         yoke_binding_read(interfaces[i], &bindings[i]);
         call.slots[i] = (uint8_t)i;
     }
     return yoke_run_here(&(struct yoke_sequence){.bindings = bindings,
                                                  .calls = &call,
                                                  .launches = &(struct yoke_launch){0, 0},
-                                                 .frames = arguments.frame,
+                                                 .frames = arguments->frame,
                                                  .call_count = 1,
                                                  .length = 1});
 }
@@ -90,5 +88,7 @@ static yoke_status run(void *interfaces[])
 void yoke_single_run(void *interfaces[], void *packed_values)
 {
     (void)packed_values;
-    yoke_defer_failure(run(interfaces));
+    struct yoke_arguments arguments;
+    const yoke_status status = read_task(starpu_task_get_current(), &arguments);
+    yoke_defer_failure(status ? status : yoke_single_launch(&arguments, interfaces));
 }

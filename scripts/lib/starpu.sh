@@ -64,15 +64,21 @@ starpu_tarball() {
     readlink -f "$tarball"
 }
 
+mend_starpu() {
+    # CUDA 13 dropped both of these. No driver has offered that compute mode since CUDA 8.
+    sed -i 's/props\[devid\]\.computeMode == cudaComputeModeExclusive/0/' src/drivers/cuda/driver_cuda{,1}.c &&
+        sed -i 's/cudaThreadExit()/cudaDeviceReset()/' src/core/perfmodel/perfmodel_bus.c &&
+        # It would warn at every start that its sample models are missing, as in any bundle.
+        sed -i '/_perf_model_add_dir(STARPU_SAMPLING_DIR/d' src/core/perfmodel/perfmodel.c
+}
+
 build_starpu() {
     local tarball=$1 prefix=$2 source=$2-source
     shift 2
     rm -rf "$source" "$prefix"
     mkdir -p "$source" && tar -xf "$tarball" -C "$source" --strip-components=1 && (
         cd "$source" || exit
-        # CUDA 13 dropped both of these. No driver has offered that compute mode since CUDA 8.
-        sed -i 's/props\[devid\]\.computeMode == cudaComputeModeExclusive/0/' src/drivers/cuda/driver_cuda{,1}.c &&
-            sed -i 's/cudaThreadExit()/cudaDeviceReset()/' src/core/perfmodel/perfmodel_bus.c &&
+        mend_starpu &&
             ./configure --prefix="$prefix" "$@" &&
             make -j"$(nproc)" -C src install && make install-data-am
     ) && rm -rf "$source"
@@ -95,14 +101,16 @@ need_starpu() {
         options+=(--disable-cuda)
     fi
 
-    if [[ $(cat "$prefix/options" 2>/dev/null) != "$prefix ${options[*]}" ]]; then
+    local recipe
+    recipe="$prefix ${options[*]} $(declare -f mend_starpu)"
+    if [[ $(cat "$prefix/recipe" 2>/dev/null) != "$recipe" ]]; then
         local tarball
         mkdir -p "$DEPS"
         tarball=$(starpu_tarball) || exit
         say "building StarPU $STARPU_VERSION, which takes a minute"
         build_starpu "$tarball" "$prefix" "${options[@]}" &>"$prefix.log" ||
             die "StarPU did not build: see $prefix.log"
-        echo "$prefix ${options[*]}" >"$prefix/options"
+        echo "$recipe" >"$prefix/recipe"
     fi
     export PKG_CONFIG_PATH=$prefix/lib/pkgconfig${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}
 }

@@ -37,6 +37,12 @@ YOKE_PUBLIC_BEGIN
  * A thread that runs far ahead of the workers pauses here, to bound memory. */
 yoke_status yoke_task_insert(struct yoke_kernel *kernel, ...);
 
+/** Prepares @p handle for STARPU_REDUX on every backend, in place of hand-written methods.
+ *
+ * Each worker's copy starts as zeros. @p merge takes a YOKE_INOUT total and a YOKE_IN copy, and no
+ * values, and is launched over the handle's extents. It must outlive the handle. */
+yoke_status yoke_data_set_reduction(starpu_data_handle_t handle, struct yoke_kernel *merge);
+
 YOKE_PUBLIC_END
 
 /** A variable as a value argument. */

@@ -1,0 +1,45 @@
+pkg_check_modules(Criterion REQUIRED IMPORTED_TARGET criterion)
+
+# The runtime's pure parts, compiled in, since the library hides them.
+set(units batching/ledger.c batching/model.c batching/sequence.c kernels/geometry.c policies/heap.c)
+list(TRANSFORM units PREPEND ../runtime/)
+file(GLOB unit_tests CONFIGURE_DEPENDS unit/*.c)
+add_executable(yoke-unit-tests ${unit_tests} ${units})
+target_include_directories(yoke-unit-tests PRIVATE ../runtime)
+target_link_libraries(yoke-unit-tests PRIVATE Yoke::headers PkgConfig::StarPU PkgConfig::Criterion m)
+
+# One suite, which runs on the backend that YOKE_BACKEND names.
+file(GLOB sources CONFIGURE_DEPENDS apps/*.c language/*.c runtime/*.c support/*.c)
+add_executable(yoke-tests ${sources} interop/host.c)
+target_include_directories(yoke-tests PRIVATE . ../examples ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(yoke-tests PRIVATE Yoke::yoke PkgConfig::Criterion PkgConfig::AppLibraries
+                                         Threads::Threads m)
+
+if(YOKE_HAS_OPENCL)
+  target_sources(yoke-tests PRIVATE interop/opencl.c)
+  target_link_libraries(yoke-tests PRIVATE PkgConfig::OpenCL)
+endif()
+if(YOKE_HAS_CUDA)
+  target_sources(yoke-tests PRIVATE interop/cuda.c interop/nvrtc.c)
+  target_link_libraries(yoke-tests PRIVATE CUDA::cudart CUDA::nvrtc)
+endif()
+
+# Every kernel of the project, and a list of them, to be compiled for GPUs that are not here.
+file(GLOB kernel_files CONFIGURE_DEPENDS */*.kernel.h ../bench/*.kernel.h
+     ../codelets/*/*.kernel.h ../examples/*/*.kernel.h)
+yoke_add_kernels(yoke-tests ${kernel_files})
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${kernel_files})
+set(names "")
+foreach(file IN LISTS kernel_files)
+  file(STRINGS ${file} heads REGEX "^YOKE_KERNEL\\(")
+  list(TRANSFORM heads REPLACE "^YOKE_KERNEL\\(([a-z_0-9]+).*" "X(\\1)")
+  list(APPEND names ${heads})
+endforeach()
+list(JOIN names " " names)
+file(CONFIGURE OUTPUT all_kernels.h CONTENT "#define ALL_KERNELS(X) ${names}\n")
+
+yoke_add_kernels(yoke-tests language/typed.h DEFINES real=float "WEIGHT(x)=(2 * x)" SUFFIX _f32)
+yoke_add_kernels(yoke-tests language/typed.h DEFINES real=double "WEIGHT(x)=(3 * x)" SUFFIX _f64)
+
+configure_file(run-tests ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/run-tests COPYONLY)
+add_test(NAME all COMMAND ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/run-tests)

@@ -1,0 +1,31 @@
+/* What can be checked with no device: AMD's compiler, and the lines that a debugger reads. */
+
+#include "support/shell.h"
+
+#define ADDRESS_OF(name) &name,
+
+Test(other_devices, every_kernel_compiles_for_an_amd_gpu)
+{
+    only_on("opencl");
+    if (shell("clang --version").status != 0)
+        cr_skip_test("clang is not installed");
+    struct yoke_kernel *kernels[] = {ALL_KERNELS(ADDRESS_OF)};
+    for (int i = 0; i < COUNT_OF(kernels); i++) {
+        char *text;
+        const yoke_status status = yoke_kernel_text(kernels[i], "opencl", &text);
+        if (status == YOKE_NO_DEVICE)
+            cr_skip_test("%s", yoke_last_error());
+        OK(status);
+        write_file("kernel.cl", text);
+        free(text);
+        const struct outcome outcome = shell("clang -x cl -cl-std=CL1.2 -target amdgcn-amd-amdhsa -mcpu=gfx90a -nogpulib -w -O1 -S kernel.cl && grep -q yoke_small kernel.s");
+        cr_assert_eq(outcome.status, 0, "%s: %s", kernels[i]->name, outcome.err);
+    }
+}
+
+Test(other_devices, cpu_code_carries_its_source_lines)
+{
+    only_on("cpu");
+    const struct outcome outcome = shell("YOKE_CACHE_DIR=cache yoke hotspot --size 4 && readelf --debug-dump=decodedline cache/* | grep -E '^hotspot.kernel.h +[0-9]+'");
+    cr_assert_eq(outcome.status, 0, "%s", outcome.err);
+}

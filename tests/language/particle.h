@@ -1,0 +1,16 @@
+/* Structs with padding, which the host and the kernels share. */
+#pragma once
+
+#include <stdint.h>
+
+struct particle {
+    char kind;
+    int64_t charge;
+    float position[2];
+};
+
+struct field {
+    float along[2];
+    short unused;
+    double strength;
+};

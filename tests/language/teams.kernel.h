@@ -1,0 +1,53 @@
+/* Reverses each tile of 3 x 35 items, with lanes that fill no warp exactly. */
+YOKE_KERNEL(reverse_tiles, YOKE_TEAM(7, 5), YOKE_INOUT(int, x), YOKE_LOCAL(int, tile, [3][35]))
+{
+    YOKE_TEAMS_2D(one, team) {
+        YOKE_PRIVATE(int, kept)[3];
+        YOKE_LANES_2D(column, row)
+            for (int k = 0; k < 3; k++)
+                YOKE_OWN(kept)[k] = x[105 * team + 35 * k + 7 * row + column];
+        YOKE_LANES(lane)
+            for (int k = 0; k < 3; k++)
+                tile[2 - k][34 - lane] = YOKE_OWN(kept)[k];
+        YOKE_LANES(lane)
+            for (int k = 0; k < 3; k++)
+                x[105 * team + 35 * k + lane] = tile[k][lane];
+    }
+}
+
+YOKE_KERNEL(count_by_teams, YOKE_TEAM(48), YOKE_IN(int, x), YOKE_SUM(long, total),
+            YOKE_MAX(int, fullest), YOKE_LOCAL(int, count, [1]))
+{
+    YOKE_TEAMS(team) {
+        YOKE_LANES(lane)
+            if (lane == 0)
+                count[0] = 0;
+        YOKE_LANES(lane) {
+            YOKE_REDUCE(total, x[48 * team + lane]);
+            yoke_atomic_add_int(&count[0], x[48 * team + lane] > 0);
+        }
+        YOKE_LANES(lane) YOKE_REDUCE(fullest, count[0]);
+    }
+}
+
+YOKE_KERNEL(summarize, YOKE_IN(int, x), YOKE_VALUE(int, width), YOKE_SUM(long, total),
+            YOKE_MIN(int, least), YOKE_MAX(unsigned char, low_byte), YOKE_SUM(double, thirds))
+{
+    YOKE_FOR_2D(column, row) {
+        const int item = x[row * width + column];
+        YOKE_REDUCE(total, item);
+        YOKE_REDUCE(least, item);
+        YOKE_REDUCE(low_byte, item & 0xFF);
+        YOKE_REDUCE(thirds, item / 3.0);
+    }
+}
+
+YOKE_KERNEL(record_peak, YOKE_IN(float, x), YOKE_MAX_AT(float, peaks, step), YOKE_VALUE(int, step))
+{
+    YOKE_FOR(i) YOKE_REDUCE(peaks, x[i]);
+}
+
+YOKE_KERNEL(lower_by_peak, YOKE_INOUT(float, x), YOKE_IN(float, peaks), YOKE_VALUE(int, step))
+{
+    YOKE_FOR(i) x[i] = fabsf(x[i] - peaks[step]) + 1;
+}

@@ -17,6 +17,7 @@ target_link_libraries(yoke-tests PRIVATE Yoke::yoke PkgConfig::Criterion PkgConf
 
 if(YOKE_HAS_OPENCL)
   target_sources(yoke-tests PRIVATE interop/opencl.c)
+  set_source_files_properties(interop/opencl.c PROPERTIES COMPILE_DEFINITIONS CL_TARGET_OPENCL_VERSION=120)
   target_link_libraries(yoke-tests PRIVATE PkgConfig::OpenCL)
 endif()
 if(YOKE_HAS_CUDA)

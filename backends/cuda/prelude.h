@@ -31,9 +31,27 @@
 #define yoke_atomic_add_float(target, value) atomicAdd(target, (float)(value))
 #define yoke_atomic_add_double(target, value) atomicAdd(target, (double)(value))
 
-#define INFINITY __builtin_huge_valf()
-#define NAN __builtin_nanf("")
-#define HUGE_VAL __builtin_huge_val()
+float yoke_real(float);
+template <typename T> double yoke_real(T);
+#define YOKE_OVERLOADED YOKE_INLINE
+#define YOKE_REAL_TYPE(x) decltype(yoke_real(x))
+#include "language/mixed_math.h"
+
+/* CUDA's own min() and max() refuse some mixed types. */
+template <typename A, typename B> YOKE_INLINE auto yoke_min(A a, B b) -> decltype(a + b)
+{
+    return a < b ? a : b;
+}
+template <typename A, typename B> YOKE_INLINE auto yoke_max(A a, B b) -> decltype(a + b)
+{
+    return a > b ? a : b;
+}
+#define min yoke_min
+#define max yoke_max
+
+#define INFINITY __builtin_bit_cast(float, 0x7f800000)
+#define NAN __builtin_bit_cast(float, 0x7fc00000)
+#define HUGE_VAL ((double)INFINITY)
 #define INT_MAX INT32_MAX
 #define INT_MIN INT32_MIN
 #define UINT_MAX UINT32_MAX

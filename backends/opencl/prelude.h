@@ -55,6 +55,12 @@ static inline int yoke_abs(int x)
     return x < 0 ? -x : x;
 }
 
+#ifdef cl_khr_fp64
+#define YOKE_OVERLOADED static inline __attribute__((overloadable))
+#define YOKE_REAL_TYPE(x) __typeof__(__builtin_choose_expr(__builtin_types_compatible_p(__typeof__(+(x)), float), 0.0f, 0.0))
+#include "language/mixed_math.h"
+#endif
+
 /* The names that C gives to the float forms. */
 #define acosf(x) acos((float)(x))
 #define acoshf(x) acosh((float)(x))

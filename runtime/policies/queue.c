@@ -5,6 +5,7 @@
 #include "policies/workers.h"
 #include "support/util.h"
 
+#include <limits.h>
 #include <string.h>
 
 /* One shared heap for each set of worker kinds, so that a worker never searches. */
@@ -32,7 +33,11 @@ bool yoke_other_context_exists(void)
 
 void yoke_queue_start(unsigned context)
 {
-    (void)context;
+    /* Without these, StarPU clamps every priority to 0. */
+    if (!starpu_sched_ctx_min_priority_is_set(context))
+        starpu_sched_ctx_set_min_priority(context, INT_MIN);
+    if (!starpu_sched_ctx_max_priority_is_set(context))
+        starpu_sched_ctx_set_max_priority(context, INT_MAX);
     memset(&queue, 0, sizeof queue);
     yoke_workers_start();
     for (int worker = 0; worker < yoke_workers.count; worker++)

@@ -27,7 +27,7 @@ static yoke_status prepare(const struct yoke_device *device, const struct yoke_b
         if (!(specimen->before[run] = malloc(2 * specimen->bytes)))
             return yoke_fail_no_memory();
         specimen->after[run] = specimen->before[run] + specimen->bytes;
-        memset(specimen->before[run], yoke_poison_of(run), specimen->bytes);
+        memset(specimen->before[run], yoke_poison_of(run, mode & STARPU_R), specimen->bytes);
         if (mode & (STARPU_R | STARPU_REDUX))
             yoke_binding_copy(device, binding, specimen->before[run] + specimen->guard, false);
     }

@@ -4,6 +4,7 @@
 #include "yoke/language/signature.h"
 #include "yoke/status.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -11,10 +12,11 @@
  * written with a value that happens to look like poison. */
 enum yoke_run { YOKE_RUN_FIRST, YOKE_RUN_SECOND, YOKE_RUN_ON_CPU, YOKE_RUN_COUNT };
 
-/* The first is a NaN in every floating type. */
-static inline unsigned char yoke_poison_of(enum yoke_run run)
+/* 0xFF is a NaN in every floating type. Inputs get the other byte, so that a copy from out of range
+ * still counts as a write. */
+static inline unsigned char yoke_poison_of(enum yoke_run run, bool is_input)
 {
-    return run == YOKE_RUN_SECOND ? 0xA5 : 0xFF;
+    return (run == YOKE_RUN_SECOND) != is_input ? 0xA5 : 0xFF;
 }
 
 /* One buffer. An image is `bytes` long, and has `guard` bytes on each side of the data. */

@@ -106,7 +106,7 @@ Test(flat, the_names_of_math_h)
     for (int i = 0; i < 3; i++) {
         const double x = in[i];
         cr_assert_float_eq(((const double *)contents(wide))[i], sqrt(x) + exp(-x) * sin(M_PI * x) + pow(x, 1.5) + fmax(log(x), erf(x)) + floor(x) + abs(1 - i), 1e-13);
-        cr_assert_float_eq(((const float *)contents(narrow))[i], sqrt(x) + exp(-x) * cos(x) + x * x + tanh(x) + MAX(x, 1) + 1, 1e-4);
+        cr_assert_float_eq(((const float *)contents(narrow))[i], sqrt(x) + exp(-x) * cos(x) + x * x + tanh(x) + MAX(x, 1) + (1 << i), 1e-4);
     }
 }
 

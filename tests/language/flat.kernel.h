@@ -40,7 +40,7 @@ YOKE_KERNEL(use_mathematics, YOKE_IN(double, in), YOKE_OUT(double, wide), YOKE_O
         const double x = in[i];
         const float f = (float)x;
         wide[i] = sqrt(x) + exp(-x) * sin(M_PI * x) + pow(x, 1.5) + fmax(log(x), erf(x)) + floor(x) + abs(1 - i);
-        narrow[i] = sqrtf(f) + expf(-f) * cosf(f) + powf(f, 2) + fabsf(tanhf(-f)) + max(f, 1) + (f < FLT_MAX);
+        narrow[i] = sqrtf(f) + expf(-f) * cosf(f) + powf(f, 2) + fabsf(tanhf(-f)) + max(f, 1) + (f < FLT_MAX) + (float)(sqrt(i * i) * fmin(f, 0.0) + pow(2, i) - pow(f, 0.0));
     }
 }
 

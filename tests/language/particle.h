@@ -4,7 +4,7 @@
 #include <stdint.h>
 
 struct particle {
-    char kind;
+    unsigned char kind;
     int64_t charge;
     float position[2];
 };

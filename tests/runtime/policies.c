@@ -93,7 +93,8 @@ Test(policies, higher_priorities_run_first)
                STARPU_CALLBACK_WITH_ARG_NFREE, note, (intptr_t)(i * 3 % 8));
     starpu_resume();
     OK(yoke_wait());
-    cr_assert_arr_eq(order, ((int[]){7, 6, 5, 4, 3, 2, 1, 0}), sizeof order);
+    for (int i = 0; i < 8; i++)
+        cr_expect_eq(order[i], 7 - i, "%d ran in place %d", order[i], i);
 }
 
 /* Polling workers would take a whole core each. The benchmark has the figure. */

@@ -13,6 +13,7 @@
 #include <tgmath.h>
 #undef I
 #undef complex
+int abs(int); // NOLINT: the rest of <stdlib.h> would take names that kernels use.
 
 #define YOKE_DEVICE 1
 #define YOKE_GLOBAL

@@ -66,6 +66,18 @@ static yoke_status override_list(struct yoke_override **environment, const char 
     return yoke_override(environment, name, text);
 }
 
+static bool is_capped(const struct yoke_backend *backend, int devices)
+{
+    for (int device = -1; device < devices; device++) {
+        char name[64], ending[32];
+        snprintf(ending, sizeof ending, "_%d_MEM", device);
+        name_variable(name, "LIMIT_", backend, device < 0 ? "_MEM" : ending);
+        if (getenv(name))
+            return true;
+    }
+    return false;
+}
+
 /* Tells StarPU which of a backend's devices to take, and counts them in `taken`. */
 static yoke_status choose_devices(const struct yoke_backend *backend, struct yoke_survey *survey,
                                   const struct yoke_backend *chosen,
@@ -88,6 +100,9 @@ static yoke_status choose_devices(const struct yoke_backend *backend, struct yok
         name_variable(name, "LIMIT_", backend, "_MEM");
         YOKE_TRY(override_number(environment, name, options->device_memory_mib));
     }
+    /* StarPU takes small buffers out of 32 MiB chunks, and waits for ever for one past a cap. */
+    if (is_capped(backend, survey->devices) && !getenv("STARPU_SUBALLOCATOR"))
+        YOKE_TRY(yoke_override(environment, "STARPU_SUBALLOCATOR", "0"));
     if (!options->device_count) {
         const int limit = starpu_getenv_number(count_name);
         *taken += limit < 0 ? survey->devices : MIN(limit, survey->devices);

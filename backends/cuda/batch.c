@@ -57,6 +57,8 @@ void yoke_batch_describe(const struct yoke_cuda_launcher *launcher, struct yoke_
         batch->geometries[place] = yoke_cuda_geometry(launcher, call, envelope);
         const XXH128_hash_t identity = yoke_launch_identify(sequence, batch->start + place);
         batch->key = extend(batch->key, &identity, sizeof identity);
+        if (batch->steady)
+            batch->key = extend(batch->key, yoke_sequence_frame(sequence, batch->start + place), call->frame_size);
     }
     batch->key = extend(batch->key, batch->geometries, batch->period * sizeof *batch->geometries);
 }
@@ -67,7 +69,7 @@ static yoke_status record(struct yoke_cuda_launcher *launcher, const struct yoke
 {
     for (uint32_t i = 0; i < batch->length; i++) {
         const uint32_t launch = batch->start + i;
-        YOKE_TRY(yoke_cuda_launch(launcher, launch, batch->geometries[i % batch->period], table));
+        YOKE_TRY(yoke_cuda_launch(launcher, launch, batch->geometries[i % batch->period], batch->steady ? NULL : table));
         table += yoke_launch_table_bytes(launcher->sequence, launch);
 
         struct yoke_kernel_state *kernel = yoke_sequence_call(launcher->sequence, launch)->kernel;
@@ -138,7 +140,8 @@ yoke_status yoke_batch_replay(struct yoke_cuda_launcher *launcher, const struct 
     *queued = graph->executable != NULL;
     if (!*queued)
         return YOKE_OK;
-    YOKE_TRY(update_table(launcher, batch, graph));
+    if (!batch->steady)
+        YOKE_TRY(update_table(launcher, batch, graph));
     yoke_count_batch(batch->length);
     launcher->follows_own_kernel = false;
     return yoke_cuda_status(cudaGraphLaunch(graph->executable, launcher->stream), "launch a graph");

@@ -10,8 +10,11 @@
 struct yoke_launch {
     void *partials;
     int releases_early; /* 1 if the grid leaves room for its successor, or 0. */
+    unsigned first_groups[2];
     struct yoke_shapes shapes;
 };
+
+#define YOKE_FIRST_GROUPS(large) large ? launch.first_groups[0] : 0, large ? launch.first_groups[1] : 0
 
 /* Reads each cache line of an argument now, while the thread has nothing better to do. */
 template <typename T> YOKE_INLINE int yoke_touch(const T &argument)
@@ -22,15 +25,6 @@ template <typename T> YOKE_INLINE int yoke_touch(const T &argument)
     for (unsigned i = 0; i < sizeof(T) / sizeof(int); i += 16)
         sum |= words[i];
     return sum;
-}
-
-YOKE_INLINE void yoke_follow_predecessor(int release)
-{
-#if __CUDA_ARCH__ >= 900
-    if (release)
-        asm volatile("griddepcontrol.launch_dependents;");
-    asm volatile("griddepcontrol.wait;" ::: "memory");
-#endif
 }
 
 #define YOKE_PLAIN_POINTER(index, type) type *buffer_##index,
@@ -55,7 +49,7 @@ YOKE_INLINE void yoke_follow_predecessor(int release)
         YOKE_BUFFERS(YOKE_BIND_BUFFER)                                                           \
         YOKE_LOCALS(YOKE_BIND_LOCAL)                                                             \
         if (overlaps)                                                                            \
-            yoke_follow_predecessor(launch.releases_early &                                      \
+            yoke_release_successor(launch.releases_early &                                      \
                                     (1 | yoke_touch(launch) | yoke_touch(frame.range)            \
                                              YOKE_BUFFERS(YOKE_TOUCH_BUFFER)));                  \
         work;                                                                                    \

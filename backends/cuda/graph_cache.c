@@ -8,9 +8,7 @@ struct yoke_graph_cache {
     uint64_t clock;
     char *tables;
     struct yoke_graph graphs[GRAPHS];
-    struct {
-        uint64_t name, launches;
-    } loops[LOOPS];
+    struct yoke_loop_history loops[LOOPS];
     char copies[GRAPHS][YOKE_GRAPH_TABLE_BYTES];
 };
 
@@ -54,11 +52,6 @@ static struct yoke_graph *find(struct yoke_graph_cache *cache, XXH128_hash_t key
     return NULL;
 }
 
-bool yoke_graph_cache_has(struct yoke_graph_cache *cache, XXH128_hash_t key)
-{
-    return find(cache, key) != NULL;
-}
-
 struct yoke_graph *yoke_graph_cache_get(struct yoke_graph_cache *cache, XXH128_hash_t key)
 {
     struct yoke_graph *graph = find(cache, key);
@@ -74,10 +67,10 @@ struct yoke_graph *yoke_graph_cache_get(struct yoke_graph_cache *cache, XXH128_h
     return graph;
 }
 
-uint64_t yoke_graph_cache_tally(struct yoke_graph_cache *cache, uint64_t loop, uint64_t launches)
+struct yoke_loop_history *yoke_graph_cache_history(struct yoke_graph_cache *cache, uint64_t name)
 {
-    __typeof__(*cache->loops) *known = &cache->loops[loop % LOOPS];
-    known->launches = (known->name == loop ? known->launches : 0) + launches;
-    known->name = loop;
-    return known->launches;
+    struct yoke_loop_history *history = &cache->loops[name % LOOPS];
+    if (history->name != name)
+        *history = (struct yoke_loop_history){.name = name};
+    return history;
 }

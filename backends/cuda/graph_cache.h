@@ -1,5 +1,5 @@
-/* One worker's graphs. Each has a table on the device that its kernels read their frames from, so
- * that new values and ranges need no new graph. */
+/* One worker's graphs. Each has a table on the device, from which the kernels of a loop that varies
+ * read their frames, so that new values and ranges need no new graph. */
 #pragma once
 
 #include "cuda/device.h"
@@ -24,7 +24,13 @@ void yoke_graph_cache_destroy(struct yoke_graph_cache *cache);
 
 /* The graph with this key, or else an unbuilt one in place of the least recently used. */
 struct yoke_graph *yoke_graph_cache_get(struct yoke_graph_cache *cache, XXH128_hash_t key);
-bool yoke_graph_cache_has(struct yoke_graph_cache *cache, XXH128_hash_t key);
 
-/* Adds to the count of launches that the named loop has made, and returns it. */
-uint64_t yoke_graph_cache_tally(struct yoke_graph_cache *cache, uint64_t loop, uint64_t launches);
+struct yoke_loop_history {
+    uint64_t name, launches;
+    uint64_t frames;  /* A hash of its latest values and ranges. */
+    bool varies;      /* Those have been seen to change. */
+    uint32_t longest; /* Of the graphs built for it. */
+};
+
+/* What is known of the named loop, which may be nothing. */
+struct yoke_loop_history *yoke_graph_cache_history(struct yoke_graph_cache *cache, uint64_t name);

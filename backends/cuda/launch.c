@@ -1,11 +1,15 @@
 #include "cuda/launch.h"
 
+#include "support/util.h"
 #include "tasks/binding.h"
+
+enum { MAX_OUTER_GROUPS = 65535 };
 
 /* entry.h's struct yoke_launch. A kernel reads only as many shapes as it has. */
 struct launch_argument {
     void *partials;
     int releases_early;
+    unsigned first_groups[2];
     struct yoke_shape shapes[YOKE_MAX_BUFFERS];
 };
 
@@ -30,6 +34,21 @@ cudaError_t yoke_cuda_launch_kernel(cudaKernel_t kernel, struct yoke_geometry ge
         .attrs = &overlap,
         .numAttrs = overlaps};
     return cudaLaunchKernelExC(&configuration, kernel, arguments);
+}
+
+/* CUDA limits a grid along y and z, which only a large launch can exceed. */
+static cudaError_t launch_in_parts(cudaKernel_t kernel, struct yoke_geometry whole, unsigned first[2],
+                                   void **arguments, cudaStream_t stream)
+{
+    cudaError_t error = cudaSuccess;
+    for (first[1] = 0; first[1] < whole.groups[2]; first[1] += MAX_OUTER_GROUPS)
+        for (first[0] = 0; !error && first[0] < whole.groups[1]; first[0] += MAX_OUTER_GROUPS) {
+            struct yoke_geometry part = whole;
+            for (int i = 0; i < 2; i++)
+                part.groups[i + 1] = MIN(whole.groups[i + 1] - first[i], MAX_OUTER_GROUPS);
+            error = yoke_cuda_launch_kernel(kernel, part, arguments, stream, false);
+        }
+    return error;
 }
 
 yoke_status yoke_cuda_launch(struct yoke_cuda_launcher *launcher, uint32_t launch,
@@ -58,9 +77,10 @@ yoke_status yoke_cuda_launch(struct yoke_cuda_launcher *launcher, uint32_t launc
         frame_on_device ? &frame_on_device : (void *)yoke_sequence_frame(sequence, launch);
 
     const cudaKernel_t *entries = frame_on_device ? program->in_graph : program->direct;
-    cudaError_t error = yoke_cuda_launch_kernel(
-        entries[geometry.large ? YOKE_CUDA_LARGE : YOKE_CUDA_SMALL], geometry, arguments,
-        launcher->stream, can_overlap && launcher->follows_own_kernel && !geometry.large);
+    cudaError_t error =
+        geometry.large ? launch_in_parts(entries[YOKE_CUDA_LARGE], geometry, common.first_groups, arguments, launcher->stream)
+                       : yoke_cuda_launch_kernel(entries[YOKE_CUDA_SMALL], geometry, arguments, launcher->stream,
+                                                 can_overlap && launcher->follows_own_kernel);
     launcher->follows_own_kernel = true;
     if (!error && layout->reduction_count) {
         common.releases_early = true;

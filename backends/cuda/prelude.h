@@ -23,6 +23,22 @@
 #define yoke_barrier __syncthreads
 #define yoke_leading_zeros __clz
 
+YOKE_INLINE void yoke_release_successor(bool now)
+{
+#if __CUDA_ARCH__ >= 900
+    if (now)
+        asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
+YOKE_INLINE void yoke_await(bool overlaps)
+{
+#if __CUDA_ARCH__ >= 900
+    if (overlaps)
+        asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
 #define yoke_atomic_add_int(target, value) atomicAdd(target, (int)(value))
 #define yoke_atomic_min_int(target, value) atomicMin(target, (int)(value))
 #define yoke_atomic_max_int(target, value) atomicMax(target, (int)(value))

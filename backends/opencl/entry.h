@@ -8,6 +8,7 @@ struct yoke_launch {
     struct yoke_shapes shapes;
 };
 
+#define YOKE_FIRST_GROUPS(large) 0, 0
 #define YOKE_POINTER(index, type) __global type *restrict buffer_##index,
 #define YOKE_BIND_BUFFER(index, type) \
     context.buffer_##index = buffer_##index + launch.offsets[index];
@@ -29,7 +30,8 @@ struct yoke_launch {
         work;                                                                                  \
     }
 
-YOKE_ENTRY(yoke_small, YOKE_COVER(false))
+/* A reduction's large form serves every range. */
+YOKE_ENTRY(yoke_small, YOKE_COVER(YOKE_REDUCTION_COUNT > 0))
 #if YOKE_REDUCTION_COUNT
 YOKE_ENTRY(yoke_finish, YOKE_FINISH())
 #elif !YOKE_IS_TEAM

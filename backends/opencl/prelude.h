@@ -21,6 +21,7 @@
 #define yoke_group_id(axis) ((unsigned)get_group_id(axis))
 #define yoke_group_count(axis) ((unsigned)get_num_groups(axis))
 #define yoke_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#define yoke_await(overlaps)
 #define yoke_leading_zeros clz
 
 #define yoke_atomic_add_int(target, value) atomic_add(target, (int)(value))

@@ -62,7 +62,7 @@ static yoke_status run_launch(const struct yoke_device *device,
     yoke_frame_extents(yoke_sequence_frame(sequence, launch), extents);
     const struct yoke_geometry geometry =
         yoke_geometry_for(&kernel->layout, extents, &program->limits);
-    cl_int error = enqueue(device->state, geometry.large ? program->large : program->small, geometry,
+    cl_int error = enqueue(device->state, geometry.large && program->large ? program->large : program->small, geometry,
                            sequence, launch);
     if (!error && program->finish)
         error = enqueue(device->state, program->finish, yoke_geometry_to_finish(&kernel->layout),

@@ -64,7 +64,7 @@ static const struct contender *direct_peer(void)
 
 static int repeats(void)
 {
-    return settings.on_gpu ? 20 : 4;
+    return settings.on_gpu ? 200 : 4;
 }
 
 static void measure_transpose(int side)

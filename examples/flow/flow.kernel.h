@@ -21,8 +21,9 @@ static inline float collide(struct cell *cell, const struct flow *flow)
         u += (float)east[q] * cell->f[q];
         v += (float)north[q] * cell->f[q];
     }
-    u /= density;
-    v /= density;
+    const float per_mass = 1 / density;
+    u *= per_mass;
+    v *= per_mass;
     YOKE_UNROLL
     for (int q = 0; q < 9; q++) {
         const float along = 3 * ((float)east[q] * u + (float)north[q] * v);
@@ -31,7 +32,7 @@ static inline float collide(struct cell *cell, const struct flow *flow)
         cell->f[q] += flow->relaxation * (equilibrium - cell->f[q]) +
                       3 * weight[q] * (float)east[q] * flow->force;
     }
-    return u + 0.5f * flow->force / density;
+    return u + 0.5f * flow->force * per_mass;
 }
 
 YOKE_KERNEL(flow_step, YOKE_IN(struct cell, cells), YOKE_IN(char, solid),
@@ -41,15 +42,20 @@ YOKE_KERNEL(flow_step, YOKE_IN(struct cell, cells), YOKE_IN(char, solid),
 {
     YOKE_FOR_2D(x, y) {
         const int here = y * flow.width + x;
+        const struct cell own = cells[here];
+        const bool is_solid = solid[here];
         struct cell cell;
         YOKE_UNROLL
         for (int q = 0; q < 9; q++) {
             const int from = wrap(y - north[q], flow.height) * flow.width + wrap(x - east[q], flow.width);
             /* What would come out of a solid cell is what went towards it. */
-            cell.f[q] = solid[from] ? cells[here].f[opposite[q]] : cells[from].f[q];
+            const float arriving = cells[from].f[q];
+            cell.f[q] = solid[from] ? own.f[opposite[q]] : arriving;
         }
         const float velocity = collide(&cell, &flow);
-        next[here] = solid[here] ? cells[here] : cell;
-        YOKE_REDUCE(mean_velocity, solid[here] ? 0 : velocity / (float)(flow.width * flow.height));
+        YOKE_UNROLL
+        for (int q = 0; q < 9; q++)
+            next[here].f[q] = is_solid ? own.f[q] : cell.f[q];
+        YOKE_REDUCE(mean_velocity, is_solid ? 0 : velocity / (float)(flow.width * flow.height));
     }
 }

@@ -2,7 +2,7 @@
 
 #include "support/util.h"
 
-enum { BURST = 4, MAX_OUTER_GROUPS = 65535 };
+enum { BURST = 4 };
 
 struct yoke_geometry yoke_geometry_to_finish(const struct yoke_layout *layout)
 {
@@ -51,7 +51,7 @@ struct yoke_geometry yoke_geometry_for(const struct yoke_layout *layout, const u
     if (layout->reduction_count) {
         const uint64_t teams = layout->team ? volume : howmany(volume, YOKE_SIMT_FLAT_LANES);
         geometry.groups[0] = (unsigned)MIN(teams, YOKE_MAX_PARTIALS);
-        geometry.large = limits->small_groups && teams > limits->small_groups;
+        geometry.large = teams > YOKE_MAX_PARTIALS;
     } else if (layout->team) {
         for (int axis = 0; axis < 3; axis++)
             geometry.groups[axis] = sides[axis];
@@ -59,7 +59,5 @@ struct yoke_geometry yoke_geometry_for(const struct yoke_layout *layout, const u
     } else {
         geometry = flat_geometry(sides, limits);
     }
-    for (int axis = 1; geometry.large && axis < 3; axis++)
-        geometry.groups[axis] = MIN(geometry.groups[axis], MAX_OUTER_GROUPS);
     return geometry;
 }

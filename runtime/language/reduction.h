@@ -2,6 +2,8 @@
  * alone, and folds each into one partial result; then one team folds those. The order of the
  * operations is therefore fixed, however many threads or blocks take part. */
 
+#define YOKE_FOLD_WIDTH 16
+
 #define YOKE_IS_FLOATING(type) ((type)0.5f != 0)
 #define YOKE_IS_SIGNED(type) ((type)-1 < 0)
 #define YOKE_HIGHEST(type)                    \
@@ -15,8 +17,8 @@
                                  : (how) == YOKE_OPERATION_MIN ? YOKE_HIGHEST(type) \
                                                                : YOKE_LOWEST(type);
 #define YOKE_PUBLISH(type, name, ...) tree[lane].user_##name = YOKE_OWN(own->user_##name);
-#define YOKE_MERGE_PAIR(type, name, how, ...) \
-    YOKE_COMBINE(how, tree[lane].user_##name, tree[lane + reach].user_##name);
+#define YOKE_MERGE_LANE(type, name, how, ...) \
+    YOKE_COMBINE(how, total.user_##name, tree[lane + step].user_##name);
 #define YOKE_MERGE_PARTIAL(type, name, how, ...) \
     YOKE_COMBINE(how, YOKE_OWN(own->user_##name), partials[first + lane].user_##name);
 #define YOKE_STORE(type, name, how, index, element) \
@@ -28,12 +30,13 @@ struct yoke_totals {
 
 YOKE_INLINE void yoke_reduction_reset(struct yoke_accumulators *own)
 {
-    YOKE_LANES(lane) {
+    /* These are the lanes' own, so no barrier is needed. */
+    for (int yoke_lane = 0; yoke_lane < YOKE_PRIVATE_COPIES; yoke_lane++) {
         YOKE_REDUCTIONS(YOKE_RESET)
     }
 }
 
-/* Leaves the team's totals in tree[0]. */
+/* Leaves the team's totals in tree[0]. Barriers are what a fold costs, so each level is wide. */
 YOKE_INLINE void yoke_reduction_fold(const struct yoke_accumulators *own,
                                      YOKE_SHARED struct yoke_totals *tree)
 {
@@ -41,15 +44,19 @@ YOKE_INLINE void yoke_reduction_fold(const struct yoke_accumulators *own,
         YOKE_REDUCTIONS(YOKE_PUBLISH)
     }
     YOKE_UNROLL
-    for (int level = 1; level <= 10; level++) {
-        const int reach = YOKE_MAX_LANES >> level;
-        if (reach < YOKE_LANE_COUNT)
+    for (int reach = YOKE_FOLD_WIDTH, count = YOKE_LANE_COUNT; reach; count = min(count, reach), reach /= YOKE_FOLD_WIDTH)
+        if (reach < count)
             YOKE_LANES(lane) {
-                if (lane < reach && lane + reach < YOKE_LANE_COUNT) {
-                    YOKE_REDUCTIONS(YOKE_MERGE_PAIR)
+                if (lane < reach) {
+                    struct yoke_totals total = tree[lane];
+                    YOKE_UNROLL
+                    for (int step = reach; step < count; step += reach)
+                        if (lane + step < count) {
+                            YOKE_REDUCTIONS(YOKE_MERGE_LANE)
+                        }
+                    tree[lane] = total;
                 }
             }
-    }
 }
 
 YOKE_INLINE void yoke_reduction_end_piece(const struct yoke_accumulators *own,

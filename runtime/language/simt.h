@@ -1,7 +1,10 @@
 /* How the threads of a GPU launch cover its range. kernels/geometry.c sizes the launch to match.
  *
  * A small launch is bound by latency, and gives a thread one point. A large one is bound by
- * memory, and gives it YOKE_BURST points, so that their loads are in flight together. */
+ * memory, and gives it YOKE_BURST points, so that their loads are in flight together.
+ *
+ * A small launch may start before its predecessor ends. It finds its place meanwhile, and calls
+ * yoke_await() before it touches a buffer or ends. */
 
 #include "launch.h"
 
@@ -57,26 +60,31 @@ YOKE_INLINE struct yoke_tiling yoke_tile(const struct yoke_frame *frame)
 
 YOKE_INLINE void yoke_visit_tile(const struct yoke_context *context, const struct yoke_frame *frame,
                                  struct yoke_accumulators *own, struct yoke_tiling tiling,
-                                 uint64_t tile)
+                                 uint64_t tile, bool large)
 {
     const int *begin = frame->range.begin;
-    const uint64_t band = tile / tiling.across;
-    const unsigned column = tile - band * tiling.across, z = band / tiling.down;
-    const unsigned x = (column << tiling.shift) * (tiling.bursts ? YOKE_BURST : 1) +
+    const uint64_t band = large ? tile / tiling.across : (unsigned)tile / tiling.across;
+    const unsigned z = large ? band / tiling.down : (unsigned)band / tiling.down;
+    const bool bursts = large && tiling.bursts;
+    const unsigned x = ((unsigned)(tile - band * tiling.across) << tiling.shift) * (bursts ? YOKE_BURST : 1) +
                        (YOKE_LANE_ID & ((1 << tiling.shift) - 1));
-    const unsigned y = (band - (uint64_t)z * tiling.down) * (YOKE_LANE_COUNT >> tiling.shift) +
+    const unsigned y = (unsigned)(band - (uint64_t)z * tiling.down) * (YOKE_LANE_COUNT >> tiling.shift) +
                        (YOKE_LANE_ID >> tiling.shift);
-    if (tiling.bursts)
+    if (bursts)
         yoke_visit_burst(context, frame, own, x, y, z, YOKE_LANE_COUNT);
-    else if (x < yoke_extent(frame, 0) && y < yoke_extent(frame, 1))
+    else if ((x < yoke_extent(frame, 0)) & (y < yoke_extent(frame, 1))) {
+        yoke_await(!large);
         yoke_visit(context, frame, own, 0, begin[0] + x, begin[1] + y, begin[2] + z, false);
+    }
 }
 
+/* A small launch has no more points than a lane of each piece. */
 YOKE_INLINE void yoke_cover(const struct yoke_context *context, const struct yoke_frame *frame,
                             YOKE_SHARED struct yoke_totals *tree,
-                            YOKE_GLOBAL struct yoke_totals *partials)
+                            YOKE_GLOBAL struct yoke_totals *partials, bool large)
 {
     const struct yoke_tiling tiling = yoke_tile(frame);
+    yoke_await(!large && YOKE_IS_TEAM);
     for (int piece = yoke_group_id(0); piece < tiling.pieces; piece += yoke_group_count(0)) {
         struct yoke_accumulators own;
         yoke_reduction_reset(&own);
@@ -84,51 +92,45 @@ YOKE_INLINE void yoke_cover(const struct yoke_context *context, const struct yok
             if (YOKE_IS_TEAM)
                 yoke_visit_nth(context, frame, &own, tile);
             else
-                yoke_visit_tile(context, frame, &own, tiling, tile);
+                yoke_visit_tile(context, frame, &own, tiling, tile, large);
         }
+        yoke_await(!large);
         yoke_reduction_end_piece(&own, tree, partials + piece);
     }
+    yoke_await(!large);
 }
 
 #define YOKE_DECLARE_TREE YOKE_LOCAL_STORAGE struct yoke_totals tree[YOKE_LANE_COUNT]
 #define YOKE_COVER(large) \
     YOKE_DECLARE_TREE;    \
-    yoke_cover(&context, &frame, tree, (YOKE_GLOBAL struct yoke_totals *)partials)
-#define YOKE_FINISH()                                                                          \
-    YOKE_DECLARE_TREE;                                                                         \
-    yoke_reduction_finish(&context, &frame, tree, (YOKE_GLOBAL struct yoke_totals *)partials, \
-                          yoke_tile(&frame).pieces)
+    yoke_cover(&context, &frame, tree, (YOKE_GLOBAL struct yoke_totals *)partials, large)
+#define YOKE_FINISH() \
+    YOKE_DECLARE_TREE; \
+    const int pieces = yoke_tile(&frame).pieces; \
+    yoke_await(true); \
+    yoke_reduction_finish(&context, &frame, tree, (YOKE_GLOBAL struct yoke_totals *)partials, pieces)
 
 #else
 
-#define YOKE_COVER(large) yoke_cover(&context, &frame, large)
+#define YOKE_COVER(large) yoke_cover(&context, &frame, large, YOKE_FIRST_GROUPS(large))
 
-/* Only x is sure to fit the grid: CUDA allows 65,535 blocks along y and z. */
+/* A grid that is too tall for one launch is cut, and each part is told where it starts. */
 YOKE_INLINE void yoke_cover(const struct yoke_context *context, const struct yoke_frame *frame,
-                            bool large)
+                            bool large, unsigned first_group_y, unsigned first_group_z)
 {
     const int *begin = frame->range.begin;
-    const unsigned nx = yoke_extent(frame, 0), ny = yoke_extent(frame, 1);
-    const unsigned nz = yoke_extent(frame, 2), lane = yoke_local_id(0);
-    const unsigned rows = YOKE_IS_TEAM ? 1 : yoke_local_size(1);
+    const unsigned lane = yoke_local_id(0), group_y = first_group_y + yoke_group_id(1);
     const unsigned x = YOKE_IS_TEAM ? yoke_group_id(0) : yoke_group_id(0) * yoke_local_size(0) + lane;
-    const unsigned first_y = yoke_group_id(1) * rows + (YOKE_IS_TEAM ? 0 : yoke_local_id(1));
-    const unsigned first_z = yoke_group_id(2);
+    const unsigned y = YOKE_IS_TEAM ? group_y : group_y * yoke_local_size(1) + yoke_local_id(1);
+    const unsigned z = first_group_z + yoke_group_id(2);
+    const bool row_is_inside = (y < yoke_extent(frame, 1)) & (z < yoke_extent(frame, 2));
 
-    if (!large) {
-        if (x < nx && first_y < ny && first_z < nz)
-            yoke_visit(context, frame, 0, 0, begin[0] + x, begin[1] + first_y, begin[2] + first_z,
-                       false);
-        return;
-    }
-    for (unsigned z = first_z; z < nz; z += yoke_group_count(2))
-        for (unsigned y = first_y; y < ny; y += yoke_group_count(1) * rows) {
-            /* Runs of 32 lanes take adjacent points. That is for coalescing alone. */
-            if (!YOKE_IS_TEAM)
-                yoke_visit_burst(context, frame, 0, (x - lane % 32) * YOKE_BURST + lane % 32, y, z, 32);
-            else if (x < nx)
-                yoke_visit(context, frame, 0, 0, begin[0] + x, begin[1] + y, begin[2] + z, false);
-        }
+    yoke_await(!large);
+    /* Runs of 32 lanes take adjacent points. That is for coalescing alone. */
+    if (large && !YOKE_IS_TEAM && row_is_inside)
+        yoke_visit_burst(context, frame, 0, (x - lane % 32) * YOKE_BURST + lane % 32, y, z, 32);
+    else if (row_is_inside & (x < yoke_extent(frame, 0)))
+        yoke_visit(context, frame, 0, 0, begin[0] + x, begin[1] + y, begin[2] + z, false);
 }
 
 #endif

@@ -1,5 +1,5 @@
 /* The part of a prelude that is the same wherever each lane is a thread. The backend supplies
- * yoke_barrier(), and yoke_local_id, yoke_local_size, yoke_group_id and yoke_group_count of an
+ * yoke_barrier(), yoke_await(), and yoke_local_id, yoke_local_size, yoke_group_id and yoke_group_count of an
  * axis. */
 
 #define YOKE_DEVICE 1

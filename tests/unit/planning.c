@@ -70,10 +70,10 @@ Test(planning, a_grid_stays_within_the_devices_limits)
         for (int axis = 0; axis < 3; axis++)
             extents[axis] = (unsigned)rand_r(&seed) >> (axis ? 12 : 1) >> rand_r(&seed) % 28;
         const struct yoke_geometry grid = yoke_geometry_for(&(struct yoke_layout){0}, extents, &limits);
-        cr_assert(grid.lanes[0] * grid.lanes[1] <= (unsigned)limits.lanes && grid.groups[1] <= 65535 && grid.groups[2] <= 65535);
+        cr_assert(grid.lanes[0] * grid.lanes[1] <= (unsigned)limits.lanes);
         cr_assert(yoke_geometry_groups(&grid) > 0);
-        if (!grid.large)
-            cr_assert(grid.groups[0] * grid.lanes[0] >= extents[0] && grid.groups[1] * grid.lanes[1] >= extents[1] && grid.groups[2] >= extents[2]);
+        cr_assert(grid.large || (grid.groups[1] <= 65535 && grid.groups[2] <= 65535));
+        cr_assert(grid.groups[0] * grid.lanes[0] * (grid.large ? 4 : 1) >= extents[0] && grid.groups[1] * grid.lanes[1] >= extents[1] && grid.groups[2] >= extents[2]);
     }
 }
 

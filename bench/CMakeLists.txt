@@ -8,7 +8,7 @@ if(YOKE_HAS_CUDA)
   enable_language(CUDA)
 endif()
 
-add_executable(yoke-bench main.c measure.c report.c workload.c yoke_runner.c batch/suite.c
+add_executable(yoke-bench main.c measure.c report.c workload.c yoke_runner.c batch/idle.c batch/suite.c
                kernels/suite.c peers/openmp.c peers/openmp_kernels.c)
 target_include_directories(yoke-bench PRIVATE . ../examples)
 target_link_libraries(yoke-bench PRIVATE Yoke::yoke PkgConfig::Jansson OpenMP::OpenMP_C m)

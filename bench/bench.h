@@ -24,6 +24,9 @@ void kernels_suite(void);
 /* The peer that drives the backend with the least in between. */
 const struct contender *native_peer(void);
 
+/* Whether the command line asks for this workload. */
+bool is_wanted(const struct workload *workload);
+
 /* Times Yoke and each peer in turn, checks that all agree, and reports. NULL peers are skipped. */
 void measure(struct workload *workload, const struct contender *const peers[], int peer_count);
 #define MEASURE(workload, ...)                                    \
@@ -32,6 +35,9 @@ void measure(struct workload *workload, const struct contender *const peers[], i
 
 /* Times Yoke at each batch size, beside its own choice and the model's prediction. */
 void sweep(struct workload *workload);
+
+/* Reports the processor time that a runtime with nothing to do takes in a second. */
+void measure_idling(void);
 
 /* The one-step stencil, as `chains` independent grids. */
 struct workload stencil_workload(const char *name, int size, int chains);

@@ -98,7 +98,7 @@ static struct comparison race(struct workload *workload, struct entrant *entrant
     return comparison;
 }
 
-static bool is_wanted(const struct workload *workload)
+bool is_wanted(const struct workload *workload)
 {
     return (!settings.workload || strcmp(settings.workload, workload->name) == 0) &&
            (!settings.size || settings.size == workload->size);

@@ -38,11 +38,11 @@ static void report_row(const struct comparison *c)
 {
     static bool has_heading;
     if (!has_heading)
-        printf("%s on %s; medians, in µs a step\n%-18s %9s %10s  %-13s %10s %8s\n", settings.backend,
+        printf("%s on %s; medians, in µs a step\n%-18s %9s %10s  %-14s %10s %8s\n", settings.backend,
                settings.device, "workload", "size", "yoke", "peer", "its time", "speed-up");
     has_heading = true;
     const double scale = 1e6 / c->workload->steps;
-    printf("%-18s %9d %10.2f  %-13s %10.2f %7.2fx", c->workload->name, c->workload->size,
+    printf("%-18s %9d %10.2f  %-14s %10.2f %7.2fx", c->workload->name, c->workload->size,
            scale * c->seconds, c->peer->name, scale * c->peer_seconds, c->peer_seconds / c->seconds);
     if (c->variant)
         printf("  %s %d", c->peer->variant_meaning, c->variant);

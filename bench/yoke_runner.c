@@ -82,6 +82,11 @@ static double run_constant_loop(const struct workload *workload, int batch, void
     return run_yoke(&constant, batch, result);
 }
 
+static double run_without_cpu_workers(const struct workload *workload, int batch, void *result)
+{
+    return run(workload, (struct yoke_options){.scheduler = "graph-batch", .batch = batch, .cpu_workers = YOKE_NO_WORKERS}, result);
+}
+
 /* A chain keeps one worker busy, and StarPU's idle ones only slow it, so none is started. */
 static double run_starpu(const struct workload *workload, int policy, void *result)
 {
@@ -93,4 +98,5 @@ static double run_starpu(const struct workload *workload, int policy, void *resu
 
 const struct contender yoke_contender = {"yoke", run_yoke, "batch", {0}};
 const struct contender constant_loop_peer = {"constant-loop", run_constant_loop, NULL, {0}};
+const struct contender device_only_peer = {"no-cpu-workers", run_without_cpu_workers, NULL, {0}};
 const struct contender starpu_peer = {"starpu", run_starpu, "of lws, eager and dmda:", {1, 2, 3}};

@@ -28,9 +28,12 @@ YOKE_INLINE void yoke_visit_run(const struct yoke_context *context, const struct
     for (int lane = 0; lane < rest; lane++)
         yoke_visit(context, frame, own, lane, x + lane, y, z, inner);
 #else
-    YOKE_INDEPENDENT
-    for (; x < end; x++)
-        yoke_visit(context, frame, own, 0, x, y, z, inner);
+    /* A long run first brings x to a multiple of 16, which is where rows tend to be aligned. */
+    for (int stop = end - x >= 384 ? (x | 15) + 1 : end; x < end; stop = end) {
+        YOKE_INDEPENDENT
+        for (; x < stop; x++)
+            yoke_visit(context, frame, own, 0, x, y, z, inner);
+    }
 #endif
 }
 

@@ -53,17 +53,20 @@ static void run_slice(void *argument, struct yoke_job *job, int rank, int size)
     }
 }
 
+static uint64_t points_of(const struct yoke_call *call, const void *frame)
+{
+    unsigned extents[3];
+    return call->kernel->wrapped ? 1 : yoke_frame_extents(frame, extents);
+}
+
 /* Names the kernels and their rough sizes, in any order. Hiring weighs on a short sequence. */
 static uint64_t name_loop(const struct yoke_sequence *sequence, bool *has_shared_work)
 {
     uint64_t key = sequence->length < 16;
     for (uint32_t i = 0; i < sequence->call_count; i++) {
         const struct yoke_call *call = &sequence->calls[i];
-        unsigned extents[3];
-        const uint64_t volume =
-            call->kernel->wrapped ? 1 : yoke_frame_extents(sequence->frames + call->frame, extents);
         *has_shared_work |= !call->kernel->wrapped;
-        key += hash_word(hash_word(0, call->kernel->id), power_of_two_at_least(volume));
+        key += hash_word(hash_word(0, call->kernel->id), power_of_two_at_least(points_of(call, sequence->frames + call->frame)));
     }
     return key;
 }
@@ -78,11 +81,15 @@ yoke_status yoke_cpu_run(struct yoke_device *device, const struct yoke_sequence 
     const uint64_t key = name_loop(sequence, &has_shared_work);
     for (slice.start = 0; slice.start < sequence->length; slice.start = slice.end) {
         struct yoke_trial trial = yoke_width_choose(device->state, key);
-        trial.launches = MIN(trial.launches, sequence->length - slice.start);
+        /* A slice that left out some of a loop's kernels would not compare with the next. */
+        trial.launches = MIN(roundup(trial.launches, sequence->call_count), sequence->length - slice.start);
         slice.end = slice.start + trial.launches;
+        for (uint32_t launch = slice.start; launch < slice.end; launch++)
+            trial.points += (double)points_of(yoke_sequence_call(sequence, launch), yoke_sequence_frame(sequence, launch));
         const double began = seconds_now();
         yoke_crew_run(has_shared_work ? trial.width : 1, run_slice, &slice);
-        yoke_width_record(device->state, key, trial, seconds_now() - began);
+        if (trial.launches >= sequence->call_count)
+            yoke_width_record(device->state, key, trial, seconds_now() - began);
     }
     return YOKE_OK;
 }

@@ -19,7 +19,8 @@ struct loop {
     uint64_t key;
     unsigned slices;
     unsigned trials[LEVELS];
-    double launch_seconds[LEVELS], latest_seconds;
+    double point_seconds[LEVELS];
+    double latest_seconds, latest_points; /* Of one launch. */
 };
 
 struct yoke_widths {
@@ -51,11 +52,11 @@ static int choose_level(struct loop *loop, int workers, bool *is_trial)
     int best = 0, levels = 0;
     *is_trial = true;
     for (; levels < LEVELS && workers >> levels; levels++) {
-        if (levels && loop->launch_seconds[levels - 1] > LONG_LAUNCH_SECONDS)
+        if (levels && loop->point_seconds[levels - 1] * loop->latest_points > LONG_LAUNCH_SECONDS)
             break;
         if (loop->trials[levels] < FIRST_TRIALS)
             return levels;
-        if (loop->launch_seconds[levels] < loop->launch_seconds[best])
+        if (loop->point_seconds[levels] < loop->point_seconds[best])
             best = levels;
     }
     *is_trial = ++loop->slices % SLICES_BETWEEN_TRIALS == 0;
@@ -71,7 +72,7 @@ struct yoke_trial yoke_width_choose(struct yoke_widths *widths, uint64_t key)
     const double launches =
         loop->latest_seconds ? (is_trial ? TRIAL_SECONDS : SLICE_SECONDS) / loop->latest_seconds : 1;
     pthread_mutex_unlock(&widths->lock);
-    return (struct yoke_trial){level, widths->workers >> level, (uint32_t)MAX(launches, 1)};
+    return (struct yoke_trial){level, widths->workers >> level, (uint32_t)MAX(launches, 1), 0};
 }
 
 void yoke_width_record(struct yoke_widths *widths, uint64_t key, struct yoke_trial trial,
@@ -79,9 +80,11 @@ void yoke_width_record(struct yoke_widths *widths, uint64_t key, struct yoke_tri
 {
     pthread_mutex_lock(&widths->lock);
     struct loop *loop = find_loop(widths, key);
-    double *estimate = &loop->launch_seconds[trial.level];
+    double *estimate = &loop->point_seconds[trial.level];
     loop->latest_seconds = MAX(seconds / trial.launches, 1e-9);
-    *estimate = *estimate ? MIN(loop->latest_seconds, WORSENING * *estimate) : loop->latest_seconds;
+    loop->latest_points = MAX(trial.points / trial.launches, 1);
+    const double measured = loop->latest_seconds / loop->latest_points;
+    *estimate = *estimate ? MIN(measured, WORSENING * *estimate) : measured;
     loop->trials[trial.level] += loop->trials[trial.level] < FIRST_TRIALS;
     pthread_mutex_unlock(&widths->lock);
 }

@@ -13,6 +13,7 @@ struct yoke_widths *yoke_widths_create(int workers);
 struct yoke_trial {
     int level, width;
     uint32_t launches;
+    double points; /* Those launches' ranges together, for the caller to fill in. */
 };
 
 struct yoke_trial yoke_width_choose(struct yoke_widths *widths, uint64_t key);

@@ -77,7 +77,7 @@ static void measure_side(int side)
         if (settings.sweep)
             sweep(&workloads[i]);
         else
-            MEASURE(&workloads[i], &starpu_peer, native_peer(), cuda ? &cuda_graph_peer : NULL);
+            MEASURE(&workloads[i], &starpu_peer, native_peer(), cuda ? &cuda_graph_peer : NULL, settings.on_gpu && side == 64 ? &device_only_peer : NULL);
     }
     if (settings.sweep || settings.quick)
         return;
@@ -99,4 +99,6 @@ void batch_suite(void)
         struct workload chains = stencil_workload("stencil-4-chains", 64, 4);
         MEASURE(&chains, &stream_peer);
     }
+    if (!settings.sweep)
+        measure_idling();
 }

@@ -104,20 +104,20 @@ __device__ int scan_block(int value)
 
 __device__ void scan_one_tile(const int *in, int *out, int count, int before)
 {
-    __shared__ int items[SCAN_TILE];
-    for (int k = 0, i = threadIdx.x; k < SCAN_RUN; k++, i += SCAN_LANES)
-        items[i] = i < count ? in[i] : 0;
+    __shared__ int runs[SCAN_LANES][SCAN_RUN + 1];
+    for (unsigned k = 0, i = threadIdx.x; k < SCAN_RUN; k++, i += SCAN_LANES)
+        runs[i / SCAN_RUN][i % SCAN_RUN] = (int)i < count ? in[i] : 0;
     __syncthreads();
     int run[SCAN_RUN], sum = 0;
     for (int k = 0; k < SCAN_RUN; k++)
-        run[k] = sum += items[threadIdx.x * SCAN_RUN + k];
+        run[k] = sum += runs[threadIdx.x][k];
     before += scan_block(sum) - sum;
     for (int k = 0; k < SCAN_RUN; k++)
-        items[threadIdx.x * SCAN_RUN + k] = before + run[k];
+        runs[threadIdx.x][k] = before + run[k];
     __syncthreads();
-    for (int k = 0, i = threadIdx.x; k < SCAN_RUN; k++, i += SCAN_LANES)
-        if (i < count)
-            out[i] = items[i];
+    for (unsigned k = 0, i = threadIdx.x; k < SCAN_RUN; k++, i += SCAN_LANES)
+        if ((int)i < count)
+            out[i] = runs[i / SCAN_RUN][i % SCAN_RUN];
 }
 
 __global__ void total_each(const int *__restrict__ in, int *__restrict__ totals, int count)

@@ -1,8 +1,7 @@
 /* Running sums of ints, in three launches: total each tile, scan the totals, scan each tile. */
 #pragma once
 
-/* An odd run keeps lanes on different memory banks of a GPU. */
-enum { SCAN_LANES = 128, SCAN_RUN = 31, SCAN_TILE = SCAN_LANES * SCAN_RUN };
+enum { SCAN_LANES = 128, SCAN_RUN = 32, SCAN_TILE = SCAN_LANES * SCAN_RUN };
 
 #ifndef YOKE_DEVICE
 #include <yoke/yoke.h>

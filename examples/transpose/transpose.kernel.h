@@ -8,17 +8,11 @@ YOKE_KERNEL(transpose, YOKE_TEAM(TRANSPOSE_TILE, TRANSPOSE_LANE_ROWS), YOKE_IN(f
 {
     YOKE_TEAMS_2D(across, down) {
         const int left = across * TRANSPOSE_TILE, top = down * TRANSPOSE_TILE;
-        YOKE_LANES_2D(x, y) {
-            YOKE_UNROLL
-            for (int k = 0; k < TRANSPOSE_TILE; k += TRANSPOSE_LANE_ROWS)
-                if (left + x < columns && top + y + k < rows)
-                    tile[y + k][x] = in[(long)(top + y + k) * columns + left + x];
-        }
-        YOKE_LANES_2D(x, y) {
-            YOKE_UNROLL
-            for (int k = 0; k < TRANSPOSE_TILE; k += TRANSPOSE_LANE_ROWS)
-                if (top + x < rows && left + y + k < columns)
-                    out[(long)(left + y + k) * rows + top + x] = tile[x][y + k];
-        }
+        YOKE_SPREAD_2D(x, y, TRANSPOSE_TILE, TRANSPOSE_TILE)
+            if (left + x < columns && top + y < rows)
+                tile[y][x] = in[(long)(top + y) * columns + left + x];
+        YOKE_SPREAD_2D(x, y, TRANSPOSE_TILE, TRANSPOSE_TILE)
+            if (top + x < rows && left + y < columns)
+                out[(long)(left + y) * rows + top + x] = tile[x][y];
     }
 }

@@ -151,7 +151,7 @@ yoke_status yoke_text_for_backend(const struct yoke_kernel *kernel,
     fprintf(out, "#line 1 \"<parameters of %s>\"\n", kernel->name);
     write_layout_checks(out, kernel);
     write_lists(out, kernel, layout);
-    fprintf(out, "\n#define YOKE_BODY yoke_body_%s\n#define YOKE_ARGUMENTS", kernel->name);
+    fprintf(out, "\n#define YOKE_BODY yoke_body_%s\n#define YOKE_ARGUMENTS ", kernel->name);
     for (int i = 0; i < kernel->parameter_count; i++)
         write_argument(out, layout, &kernel->parameters[i]);
     fprintf(out, "\n%s", backend->entry);

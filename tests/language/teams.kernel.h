@@ -9,9 +9,8 @@ YOKE_KERNEL(reverse_tiles, YOKE_TEAM(7, 5), YOKE_INOUT(int, x), YOKE_LOCAL(int, 
         YOKE_LANES(lane)
             for (int k = 0; k < 3; k++)
                 tile[2 - k][34 - lane] = YOKE_OWN(kept)[k];
-        YOKE_LANES(lane)
-            for (int k = 0; k < 3; k++)
-                x[105 * team + 35 * k + lane] = tile[k][lane];
+        YOKE_SPREAD_2D(i, row, 4, 26) x[105 * team + 4 * row + i] = tile[(4 * row + i) / 35][(4 * row + i) % 35];
+        YOKE_SPREAD(i, team > 0) x[105 * team + 104] = tile[2][34];
     }
 }
 

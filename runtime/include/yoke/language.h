@@ -11,6 +11,7 @@
  * - YOKE_GLOBAL and YOKE_SHARED, for a helper's pointers into a buffer and into a local array;
  * - YOKE_CONSTANT, for a table at file scope: `YOKE_CONSTANT float weights[9] = {...};`
  * - YOKE_UNROLL, before a loop whose length is a constant;
+ * - YOKE_PREFETCH(address), which has a CPU fetch that cache line; any address will do;
  * - the names of <math.h>, which follow their argument's type, <stdint.h> and <stdbool.h>;
  *   min, max and printf;
  * - atomics on buffers, which return the old value: yoke_atomic_add_int, _min_int, _max_int,
@@ -110,6 +111,12 @@
 /** Runs the statement that follows on each lane. */
 #define YOKE_LANES(lane) YOKE_EACH_LANE(lane)
 #define YOKE_LANES_2D(x, y) YOKE_EACH_LANE_2D(x, y)
+
+/** Shares out the indices from 0 up to each extent among the lanes, with a barrier after. This is
+ * the fast way to fill or empty a local array: a GPU's accesses coalesce, and a CPU's run in order.
+ * Which lane takes an index is unknown, so YOKE_OWN and YOKE_REDUCE do not compile inside. */
+#define YOKE_SPREAD(i, count) YOKE_EACH_INDEX(i, yoke_row, count, 1)
+#define YOKE_SPREAD_2D(x, y, nx, ny) YOKE_EACH_INDEX(x, y, nx, ny)
 
 /** Declares a variable that each lane keeps from one loop to the next, as YOKE_OWN(name).
  * For an array, add its bounds: `YOKE_PRIVATE(float, row)[4];` */

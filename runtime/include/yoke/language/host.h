@@ -20,6 +20,7 @@ int abs(int); // NOLINT: the rest of <stdlib.h> would take names that kernels us
 #define YOKE_SHARED
 #define YOKE_CONSTANT static const
 #define YOKE_RESTRICT restrict
+#define YOKE_PREFETCH(address) __builtin_prefetch(address, 0, 2)
 #define YOKE_INLINE static inline __attribute__((always_inline))
 
 #ifdef __clang__
@@ -38,6 +39,10 @@ int abs(int); // NOLINT: the rest of <stdlib.h> would take names that kernels us
     for (int y = 0; y < YOKE_LANES_Y; y++)                                             \
     YOKE_INDEPENDENT                                                                   \
     for (int x = 0, yoke_lane = y * YOKE_LANES_X; x < YOKE_LANES_X; x++, yoke_lane++)
+#define YOKE_EACH_INDEX(x, y, nx, ny) \
+    for (int y = 0, yoke_nx = (nx), yoke_ny = (ny), *yoke_lane = 0; y < yoke_ny; y++) \
+    YOKE_INDEPENDENT \
+    for (int x = 0; x < yoke_nx; x++)
 
 #include "min_max.h"
 

@@ -9,6 +9,8 @@
 /* entry.h cuts a reduction into 256 pieces at most. */
 enum { PARTIALS_BYTES = 256 * YOKE_MAX_REDUCTIONS * 8 };
 
+enum { SHORT_SEQUENCE = 16, SMALL_RANGE = 16384 };
+
 struct slice {
     const struct yoke_device *device;
     const struct yoke_sequence *sequence;
@@ -59,16 +61,24 @@ static uint64_t points_of(const struct yoke_call *call, const void *frame)
     return call->kernel->wrapped ? 1 : yoke_frame_extents(frame, extents);
 }
 
-/* Names the kernels and their rough sizes, in any order. Hiring weighs on a short sequence. */
-static uint64_t name_loop(const struct yoke_sequence *sequence, bool *has_shared_work)
+struct outline {
+    uint64_t key; /* Names the kernels and their rough sizes, in any order. */
+    bool has_shared_work, looks_small;
+};
+
+/* Hiring weighs on a short sequence, which is thus a loop of its own. */
+static struct outline outline_of(const struct yoke_sequence *sequence)
 {
-    uint64_t key = sequence->length < 16;
+    const bool is_short = sequence->length < SHORT_SEQUENCE;
+    struct outline outline = {.key = is_short, .looks_small = true};
     for (uint32_t i = 0; i < sequence->call_count; i++) {
         const struct yoke_call *call = &sequence->calls[i];
-        *has_shared_work |= !call->kernel->wrapped;
-        key += hash_word(hash_word(0, call->kernel->id), power_of_two_at_least(points_of(call, sequence->frames + call->frame)));
+        const uint64_t points = points_of(call, sequence->frames + call->frame);
+        outline.key += hash_word(hash_word(0, call->kernel->id), power_of_two_at_least(points));
+        outline.has_shared_work |= !call->kernel->wrapped;
+        outline.looks_small &= points <= SMALL_RANGE && !call->kernel->layout.team && !is_short;
     }
-    return key;
+    return outline;
 }
 
 yoke_status yoke_cpu_run(struct yoke_device *device, const struct yoke_sequence *sequence)
@@ -77,19 +87,18 @@ yoke_status yoke_cpu_run(struct yoke_device *device, const struct yoke_sequence 
     slice.device = device;
     slice.sequence = sequence;
     slice.owner = pthread_self();
-    bool has_shared_work = false;
-    const uint64_t key = name_loop(sequence, &has_shared_work);
+    const struct outline outline = outline_of(sequence);
     for (slice.start = 0; slice.start < sequence->length; slice.start = slice.end) {
-        struct yoke_trial trial = yoke_width_choose(device->state, key);
+        struct yoke_trial trial = yoke_width_choose(device->state, outline.key, outline.looks_small);
         /* A slice that left out some of a loop's kernels would not compare with the next. */
         trial.launches = MIN(roundup(trial.launches, sequence->call_count), sequence->length - slice.start);
         slice.end = slice.start + trial.launches;
         for (uint32_t launch = slice.start; launch < slice.end; launch++)
             trial.points += (double)points_of(yoke_sequence_call(sequence, launch), yoke_sequence_frame(sequence, launch));
         const double began = seconds_now();
-        yoke_crew_run(has_shared_work ? trial.width : 1, run_slice, &slice);
+        yoke_crew_run(outline.has_shared_work ? trial.width : 1, run_slice, &slice);
         if (trial.launches >= sequence->call_count)
-            yoke_width_record(device->state, key, trial, seconds_now() - began);
+            yoke_width_record(device->state, outline.key, trial, seconds_now() - began);
     }
     return YOKE_OK;
 }

@@ -9,14 +9,16 @@ enum { LOOPS = 256, LEVELS = 10, FIRST_TRIALS = 3, SLICES_BETWEEN_TRIALS = 16 };
 
 #define SLICE_SECONDS 1e-3
 #define TRIAL_SECONDS 60e-6
-/* Next to a launch this long, a barrier costs nothing, so fewer threads are not worth a trial. */
+/* Next to a launch this long a barrier costs nothing, and it takes longer than one this short. */
 #define LONG_LAUNCH_SECONDS 30e-6
+#define SHORT_LAUNCH_SECONDS 0.6e-6
 /* How far one slow slice may raise an estimate. */
 #define WORSENING 1.1
 
 /* Level 0 is all the workers, and each further one is half as many. */
 struct loop {
     uint64_t key;
+    int best;
     unsigned slices;
     unsigned trials[LEVELS];
     double point_seconds[LEVELS];
@@ -47,28 +49,36 @@ static struct loop *find_loop(struct yoke_widths *widths, uint64_t key)
     return loop;
 }
 
-static int choose_level(struct loop *loop, int workers, bool *is_trial)
+/* Tries the levels next to the best, where they might win, and moves to one that does. */
+static int choose_level(struct loop *loop, int last, bool *is_trial)
 {
-    int best = 0, levels = 0;
+    for (int level = 0; level <= last; level++)
+        if (loop->trials[level] && loop->point_seconds[level] < loop->point_seconds[loop->best])
+            loop->best = level;
+    const int best = loop->best;
+    const double launch_seconds = loop->point_seconds[best] * loop->latest_points;
+    const bool is_long = launch_seconds > LONG_LAUNCH_SECONDS;
+    const int wider = is_long ? 0 : launch_seconds > SHORT_LAUNCH_SECONDS ? MAX(best - 1, 0) : best;
+    const int narrower = is_long ? best : MIN(best + 1, last);
+    const int candidates[] = {is_long ? wider : best, wider, narrower};
+
     *is_trial = true;
-    for (; levels < LEVELS && workers >> levels; levels++) {
-        if (levels && loop->point_seconds[levels - 1] * loop->latest_points > LONG_LAUNCH_SECONDS)
-            break;
-        if (loop->trials[levels] < FIRST_TRIALS)
-            return levels;
-        if (loop->point_seconds[levels] < loop->point_seconds[best])
-            best = levels;
-    }
+    for (int i = 0; i < COUNT_OF(candidates); i++)
+        if (loop->trials[candidates[i]] < FIRST_TRIALS)
+            return candidates[i];
     *is_trial = ++loop->slices % SLICES_BETWEEN_TRIALS == 0;
-    return *is_trial ? (int)(loop->slices / SLICES_BETWEEN_TRIALS % (unsigned)levels) : best;
+    return !*is_trial ? best : loop->slices / SLICES_BETWEEN_TRIALS % 2 ? wider : narrower;
 }
 
-struct yoke_trial yoke_width_choose(struct yoke_widths *widths, uint64_t key)
+struct yoke_trial yoke_width_choose(struct yoke_widths *widths, uint64_t key, bool looks_small)
 {
+    const int last = MIN(31 - __builtin_clz((unsigned)widths->workers), LEVELS - 1);
     pthread_mutex_lock(&widths->lock);
     struct loop *loop = find_loop(widths, key);
+    if (!loop->latest_seconds)
+        loop->best = looks_small ? last : 0;
     bool is_trial;
-    const int level = choose_level(loop, widths->workers, &is_trial);
+    const int level = choose_level(loop, last, &is_trial);
     const double launches =
         loop->latest_seconds ? (is_trial ? TRIAL_SECONDS : SLICE_SECONDS) / loop->latest_seconds : 1;
     pthread_mutex_unlock(&widths->lock);

@@ -2,6 +2,7 @@
  * the kernel, the caches and the machine's load, so the widths are timed as the loop runs. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 struct yoke_widths;
@@ -16,6 +17,7 @@ struct yoke_trial {
     double points; /* Those launches' ranges together, for the caller to fill in. */
 };
 
-struct yoke_trial yoke_width_choose(struct yoke_widths *widths, uint64_t key);
+/* A loop that `looks_small` starts on one thread, and any other on all. */
+struct yoke_trial yoke_width_choose(struct yoke_widths *widths, uint64_t key, bool looks_small);
 void yoke_width_record(struct yoke_widths *widths, uint64_t key, struct yoke_trial trial,
                        double seconds);

@@ -39,6 +39,16 @@ YOKE_INLINE void yoke_await(bool overlaps)
 #endif
 }
 
+/* No index is INT_MIN, but the compiler must work these out to see that, and so does it before the
+ * wait, when there is time to spare. */
+template <typename Point> YOKE_INLINE void yoke_await_at(bool overlaps, bool is_inside, Point point)
+{
+    int least = min(point.index[0], point.index[1]);
+    if (YOKE_USES_NEIGHBORS)
+        least = min(min(point.previous[0], point.previous[1]), min(point.next[0], point.next[1]));
+    yoke_await(overlaps & (!is_inside | (least != INT32_MIN)));
+}
+
 #define yoke_atomic_add_int(target, value) atomicAdd(target, (int)(value))
 #define yoke_atomic_min_int(target, value) atomicMin(target, (int)(value))
 #define yoke_atomic_max_int(target, value) atomicMax(target, (int)(value))

@@ -31,6 +31,9 @@ static inline yoke_status yoke_opencl_status(cl_int error, const char *action)
 
 yoke_status yoke_opencl_compile(const struct yoke_compiler *compiler, const char *text,
                                 struct yoke_blob *binary);
+/* Rewrites the last error's places in `text` as the user's files and lines. */
+void yoke_opencl_name_lines(const char *text);
+
 yoke_status yoke_opencl_load(struct yoke_device *device, const struct yoke_layout *layout,
                              struct yoke_blob binary, void **program);
 void yoke_opencl_unload(void *program);

@@ -22,6 +22,7 @@
 #define yoke_group_count(axis) ((unsigned)get_num_groups(axis))
 #define yoke_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #define yoke_await(overlaps)
+#define yoke_await_at(overlaps, is_inside, point)
 #define yoke_leading_zeros clz
 
 #define yoke_atomic_add_int(target, value) atomic_add(target, (int)(value))

@@ -39,6 +39,8 @@ yoke_status yoke_opencl_compile(const struct yoke_compiler *compiler, const char
     cl_program program = clCreateProgramWithSource(state->context, 1, &text, NULL, &error);
     YOKE_TRY(yoke_opencl_status(error, "read a kernel"));
     yoke_status status = build(state, program, compiler->options);
+    if (status == YOKE_BAD_KERNEL)
+        yoke_opencl_name_lines(text);
     if (status == YOKE_OK)
         status = export_binary(program, binary);
     clReleaseProgram(program);

@@ -4,7 +4,7 @@
 #include "kernels/layout.h"
 
 enum {
-    YOKE_SIMT_FLAT_LANES = 256,
+    YOKE_SIMT_FLAT_LANES = 128,
     /* For each of a GPU's compute units. */
     YOKE_SMALL_GROUPS_PER_UNIT = 16,
     YOKE_ROOMY_GROUPS_PER_UNIT = 4,

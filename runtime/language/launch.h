@@ -13,7 +13,7 @@
 #define YOKE_VALUE_FIELD(type, name) type user_##name;
 #define YOKE_BUFFER_FIELD(index, type) YOKE_GLOBAL type *buffer_##index;
 #define YOKE_LOCAL_FIELD(type, name, extents) YOKE_SHARED type(*user_##name) extents;
-#define YOKE_ACCUMULATOR_FIELD(type, name, ...) type user_##name[YOKE_PRIVATE_COPIES];
+#define YOKE_ACCUMULATOR_FIELD(type, name, rest...) type user_##name[YOKE_PRIVATE_COPIES];
 
 /* What may change from one launch to the next. */
 struct yoke_frame {
@@ -53,16 +53,27 @@ YOKE_INLINE uint64_t yoke_volume(const struct yoke_frame *frame)
 }
 
 /* `inner` promises that x is at neither end of its row, which lets a row be vectorised. */
-YOKE_INLINE void yoke_visit(const struct yoke_context *context, const struct yoke_frame *frame,
-                            struct yoke_accumulators *own, int lane, int x, int y, int z,
-                            bool inner)
+YOKE_INLINE struct yoke_point yoke_locate(const struct yoke_frame *frame, int x, int y, int z, bool inner)
 {
     const int *begin = frame->range.begin, *end = frame->range.end;
     const struct yoke_point point = {
         {x, y, z},
         {inner ? x - 1 : max(x - 1, begin[0]), max(y - 1, begin[1]), max(z - 1, begin[2])},
         {inner ? x + 1 : min(x + 1, end[0] - 1), min(y + 1, end[1] - 1), min(z + 1, end[2] - 1)}};
+    return point;
+}
+
+YOKE_INLINE void yoke_visit_point(const struct yoke_context *context, const struct yoke_frame *frame,
+                                  struct yoke_accumulators *own, int lane, struct yoke_point point)
+{
     YOKE_BODY(point YOKE_ARGUMENTS);
+}
+
+YOKE_INLINE void yoke_visit(const struct yoke_context *context, const struct yoke_frame *frame,
+                            struct yoke_accumulators *own, int lane, int x, int y, int z,
+                            bool inner)
+{
+    yoke_visit_point(context, frame, own, lane, yoke_locate(frame, x, y, z, inner));
 }
 
 /* Visits the point or team at this place in the range's row-major order. */

@@ -11,15 +11,15 @@
                             : (type)(~(uint64_t)0 >> (64 - 8 * sizeof(type) + YOKE_IS_SIGNED(type))))
 #define YOKE_LOWEST(type) (YOKE_IS_SIGNED(type) ? (type)(-YOKE_HIGHEST(type) - 1) : (type)0)
 
-#define YOKE_TOTAL_FIELD(type, name, ...) type user_##name;
-#define YOKE_RESET(type, name, how, ...)                                  \
+#define YOKE_TOTAL_FIELD(type, name, rest...) type user_##name;
+#define YOKE_RESET(type, name, how, rest...)                                  \
     YOKE_OWN(own->user_##name) = (how) == YOKE_OPERATION_SUM   ? (type)0  \
                                  : (how) == YOKE_OPERATION_MIN ? YOKE_HIGHEST(type) \
                                                                : YOKE_LOWEST(type);
-#define YOKE_PUBLISH(type, name, ...) tree[lane].user_##name = YOKE_OWN(own->user_##name);
-#define YOKE_MERGE_LANE(type, name, how, ...) \
+#define YOKE_PUBLISH(type, name, rest...) tree[lane].user_##name = YOKE_OWN(own->user_##name);
+#define YOKE_MERGE_LANE(type, name, how, rest...) \
     YOKE_COMBINE(how, total.user_##name, tree[lane + step].user_##name);
-#define YOKE_MERGE_PARTIAL(type, name, how, ...) \
+#define YOKE_MERGE_PARTIAL(type, name, how, rest...) \
     YOKE_COMBINE(how, YOKE_OWN(own->user_##name), partials[first + lane].user_##name);
 #define YOKE_STORE(type, name, how, index, element) \
     context->buffer_##index[element] = tree[0].user_##name;

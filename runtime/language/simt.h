@@ -125,12 +125,17 @@ YOKE_INLINE void yoke_cover(const struct yoke_context *context, const struct yok
     const unsigned z = first_group_z + yoke_group_id(2);
     const bool row_is_inside = (y < yoke_extent(frame, 1)) & (z < yoke_extent(frame, 2));
 
-    yoke_await(!large);
     /* Runs of 32 lanes take adjacent points. That is for coalescing alone. */
-    if (large && !YOKE_IS_TEAM && row_is_inside)
-        yoke_visit_burst(context, frame, 0, (x - lane % 32) * YOKE_BURST + lane % 32, y, z, 32);
-    else if (row_is_inside & (x < yoke_extent(frame, 0)))
-        yoke_visit(context, frame, 0, 0, begin[0] + x, begin[1] + y, begin[2] + z, false);
+    if (large && !YOKE_IS_TEAM) {
+        if (row_is_inside)
+            yoke_visit_burst(context, frame, 0, (x - lane % 32) * YOKE_BURST + lane % 32, y, z, 32);
+        return;
+    }
+    const struct yoke_point point = yoke_locate(frame, begin[0] + x, begin[1] + y, begin[2] + z, false);
+    const bool is_inside = row_is_inside & (x < yoke_extent(frame, 0));
+    yoke_await_at(!large, is_inside, point);
+    if (is_inside)
+        yoke_visit_point(context, frame, 0, 0, point);
 }
 
 #endif

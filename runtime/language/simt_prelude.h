@@ -1,5 +1,5 @@
 /* The part of a prelude that is the same wherever each lane is a thread. The backend supplies
- * yoke_barrier(), yoke_await(), and yoke_local_id, yoke_local_size, yoke_group_id and yoke_group_count of an
+ * yoke_barrier(), yoke_await(), yoke_await_at(), and yoke_local_id, yoke_local_size, yoke_group_id and yoke_group_count of an
  * axis. */
 
 #define YOKE_DEVICE 1
@@ -8,8 +8,8 @@
 #define YOKE_PRIVATE_COPIES 1
 
 #define YOKE_LANE_ID (int)(yoke_local_id(0) + (YOKE_LANES_Y > 1 ? yoke_local_id(1) * YOKE_LANES_X : 0))
-#define YOKE_WITH_LANE(...) \
-    for (int yoke_lane_once = 1, __VA_ARGS__; yoke_lane_once; yoke_lane_once = 0, yoke_barrier())
+#define YOKE_WITH_LANE(rest...) \
+    for (int yoke_lane_once = 1, rest; yoke_lane_once; yoke_lane_once = 0, yoke_barrier())
 #define YOKE_EACH_LANE(lane) YOKE_WITH_LANE(lane = YOKE_LANE_ID)
 #define YOKE_EACH_LANE_2D(x, y) YOKE_WITH_LANE(x = yoke_local_id(0), y = yoke_local_id(1))
 /* With constant extents the conditions fold away, and leave each index as the lane's plus a

@@ -29,8 +29,8 @@
 #ifndef YOKE_KERNEL
 /** Begins a kernel. Its body runs once for each point of the range, in any order and at the same
  * time; with YOKE_TEAM, once for each team. Helpers are `static inline` functions. */
-#define YOKE_KERNEL(name, ...) \
-    YOKE_INLINE void yoke_body_##name(const struct yoke_point yoke_at, __VA_ARGS__)
+#define YOKE_KERNEL(name, parameters...) \
+    YOKE_INLINE void yoke_body_##name(const struct yoke_point yoke_at, parameters)
 #define YOKE_PARAMETER(declaration, description, cost) YOKE_UNWRAP declaration
 #endif
 
@@ -95,7 +95,7 @@
  * @{ */
 
 /** Makes this a team kernel: YOKE_TEAM(lanes) or YOKE_TEAM(lanes_x, lanes_y). */
-#define YOKE_TEAM(...) YOKE_TEAM_PADDED(__VA_ARGS__, 1, 1)
+#define YOKE_TEAM(sides...) YOKE_TEAM_PADDED(sides, 1, 1)
 
 /** An array that a team shares: YOKE_LOCAL(float, tile, [32][33]). It starts undefined. */
 #define YOKE_LOCAL(type, name, bounds)             \
@@ -147,7 +147,8 @@
 
 /** @} */
 
-/* The rest serves the macros above. */
+/* The rest serves the macros above. OpenCL C has no __VA_ARGS__, but its compilers take GNU's
+ * named form. */
 
 struct yoke_point {
     int index[3], previous[3], next[3];
@@ -160,19 +161,19 @@ enum { yoke_lane = 0 };
  * does not compile. */
 typedef int yoke_needs_a_flat_kernel;
 
-#define YOKE_UNWRAP(...) __VA_ARGS__
+#define YOKE_UNWRAP(rest...) rest
 #define YOKE_AXIS(x, axis)                                                 \
     x = yoke_at.index[axis], yoke_previous_##x = yoke_at.previous[axis], \
     yoke_next_##x = yoke_at.next[axis]
-#define YOKE_WITH_POINT(...) \
-    for (yoke_needs_a_flat_kernel yoke_once = 1, __VA_ARGS__; yoke_once; yoke_once = 0)
-#define YOKE_WITH_TEAM(...) \
-    for (int yoke_once = yoke_needs_YOKE_TEAM, __VA_ARGS__; yoke_once; yoke_once = 0)
+#define YOKE_WITH_POINT(rest...) \
+    for (yoke_needs_a_flat_kernel yoke_once = 1, rest; yoke_once; yoke_once = 0)
+#define YOKE_WITH_TEAM(rest...) \
+    for (int yoke_once = yoke_needs_YOKE_TEAM, rest; yoke_once; yoke_once = 0)
 
 #define YOKE_BUFFER(kind, qualifier, type, name)                       \
     YOKE_PARAMETER((YOKE_GLOBAL qualifier type *YOKE_RESTRICT name), \
                    (YOKE_DESCRIBE(kind, type, name)), 0)
-#define YOKE_TEAM_PADDED(x, y, ...)                                                        \
+#define YOKE_TEAM_PADDED(x, y, rest...)                                                        \
     YOKE_PARAMETER((const int yoke_needs_YOKE_TEAM, const int yoke_needs_a_flat_kernel), \
                    (.kind = YOKE_PARAMETER_TEAM, .lanes = {x, y}), 0)
 #define YOKE_REDUCTION(how, type, name, index)                                              \

@@ -11,7 +11,7 @@
 
 enum { MAX_GROUPS = 8192 };
 
-/* A worker gives a young group time to fill, for as long as launches keep coming. Without that, a
+/* A worker gives a loop's young group time to fill, for as long as launches keep coming. Without that, a
  * fast worker and its submitter fall into step, one task for each launch. */
 #define LINGER_SECONDS 100e-6
 #define QUIET_SECONDS 12e-6
@@ -130,7 +130,8 @@ static void close_group(void *argument)
 {
     struct group *group = argument;
     starpu_worker_relax_on(); /* The lock's holder may be waiting to push to this worker. */
-    linger(group);
+    if (group->entry.repeats)
+        linger(group);
     pthread_mutex_lock(&lock);
     group->entry.open = false;
     pthread_mutex_unlock(&lock);

@@ -282,6 +282,7 @@ void yoke_ledger_plan(struct yoke_ledger *ledger, const struct yoke_request *req
     find_gates(ledger, entry);
 
     const uint64_t turn = previous_turn(ledger, request);
+    entry->repeats = turn != 0;
     const struct yoke_entry *earlier;
     TAILQ_FOREACH_REVERSE(earlier, &ledger->known, yoke_entries, link) {
         if (!turn || earlier->serial < turn)

@@ -63,6 +63,7 @@ struct yoke_entry {
     uintptr_t thread;
     struct yoke_placement placement;
     bool open, ready, known;
+    bool repeats; /* Its first launch has come before, so more are likely to follow. */
     uint32_t length;
     struct yoke_gates gates;
     int count;

@@ -44,11 +44,13 @@ void yoke_crew_serve(struct yoke_worker *worker)
 static int hire(struct yoke_job *job, int wanted, struct yoke_worker **helpers)
 {
     const int self = starpu_worker_get_id();
+    const bool has_choice = wanted < (int)starpu_cpu_worker_get_count();
     int own_rank = 0;
     yoke_workers_lock();
     for (int i = 0; i < yoke_workers.count && job->size < wanted; i++) {
         struct yoke_worker *worker = &yoke_workers.all[i];
-        if (worker->kind != STARPU_CPU_WORKER || worker->state != YOKE_WORKER_IDLE || i == self)
+        if (worker->kind != STARPU_CPU_WORKER || worker->state != YOKE_WORKER_IDLE || i == self ||
+            (has_choice && yoke_worker_is_crowded(worker)))
             continue;
         own_rank += i < self;
         worker->state = YOKE_WORKER_HIRED;

@@ -107,22 +107,26 @@ bool yoke_queue_has_work_for(int worker)
     return next_heap(worker) != NULL;
 }
 
-/* Prefers the caller, whose caches are warm, and then a worker that is still awake. */
+/* The caller's caches are warm, and a worker that is still awake starts sooner. */
+static int appeal_of(const struct yoke_worker *worker, bool is_caller)
+{
+    if (worker->state != YOKE_WORKER_IDLE && !(is_caller && worker->state == YOKE_WORKER_FINISHING))
+        return 0;
+    return 1 + 4 * !yoke_worker_is_crowded(worker) + 2 * is_caller + !yoke_worker_sleeps(worker);
+}
+
 static void rouse_one_of(unsigned class)
 {
     const int self = starpu_worker_get_id();
-    struct yoke_worker *choice = self >= 0 ? &yoke_workers.all[self] : NULL;
-    if (!choice || choice->state != YOKE_WORKER_FINISHING || !(class & 1U << choice->kind)) {
-        choice = NULL;
-        for (int i = 0; i < yoke_workers.count && !(choice && !yoke_worker_sleeps(choice)); i++) {
-            struct yoke_worker *worker = &yoke_workers.all[i];
-            if (worker->state == YOKE_WORKER_IDLE && class & 1U << worker->kind &&
-                (!choice || !yoke_worker_sleeps(worker)))
-                choice = worker;
-        }
+    int choice = -1, best_appeal = 0;
+    for (int i = 0; i < yoke_workers.count; i++) {
+        const struct yoke_worker *worker = &yoke_workers.all[i];
+        const int appeal = class & 1U << worker->kind ? appeal_of(worker, i == self) : 0;
+        choice = appeal > best_appeal ? i : choice;
+        best_appeal = MAX(appeal, best_appeal);
     }
-    if (choice)
-        yoke_worker_rouse(choice);
+    if (choice >= 0)
+        yoke_worker_rouse(&yoke_workers.all[choice]);
 }
 
 /* A worker that was roused for a shared task may have been given another meanwhile. */

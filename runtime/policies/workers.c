@@ -38,12 +38,35 @@ void yoke_workers_start(void)
 void yoke_worker_check_in(struct yoke_worker *worker)
 {
     static _Thread_local struct yoke_worker *first_of_thread;
+    const int core = sched_getcpu();
+    if (worker->core != core)
+        worker->core = core;
     if (worker->driver)
         return;
     if (!first_of_thread || first_of_thread->driver != first_of_thread)
         first_of_thread = worker;
     worker->driver = first_of_thread;
     first_of_thread->active_at = seconds_now();
+}
+
+void yoke_workers_make_way(void)
+{
+    if (starpu_worker_get_id() >= 0)
+        return;
+    cpu_set_t allowed, taken, elsewhere;
+    CPU_ZERO(&taken);
+    for (int i = 0; i < yoke_workers.count; i++)
+        if (yoke_workers.all[i].kind != STARPU_CPU_WORKER)
+            CPU_SET(yoke_workers.all[i].core, &taken);
+    if (CPU_ISSET(sched_getcpu(), &taken) && sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
+        CPU_AND(&taken, &taken, &allowed);
+        CPU_XOR(&elsewhere, &allowed, &taken);
+        if (sched_setaffinity(0, sizeof elsewhere, &elsewhere) == 0)
+            sched_setaffinity(0, sizeof allowed, &allowed);
+    }
+    const int core = sched_getcpu();
+    if (yoke_workers.submitters_core != core)
+        yoke_workers.submitters_core = core;
 }
 
 bool yoke_worker_sleeps(const struct yoke_worker *worker)
@@ -97,7 +120,7 @@ void yoke_worker_rest(struct yoke_worker *worker, bool may_sleep)
         while (driver->rings == driver->rings_seen && seconds_now() < now + TURN_SECONDS)
             spin_once(&turns);
     } else {
-        turns |= 63; /* A device's turn is long, so it yields every other one. */
+        turns |= 7; /* A device's turn is long, so it yields after fewer. */
         spin_once(&turns);
     }
 }

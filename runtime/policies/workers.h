@@ -24,6 +24,7 @@ struct yoke_worker {
     enum starpu_worker_archtype kind;
     atomic_bool member;
     atomic_int queued, in_flight;
+    atomic_int core; /* Where it last ran, in the kernel's numbering. */
 
     /* One thread may drive several workers. The first of them holds what follows. */
     _Atomic(struct yoke_worker *) driver;
@@ -36,6 +37,7 @@ struct yoke_worker {
 extern struct yoke_workers {
     pthread_mutex_t lock;
     int count;
+    atomic_int submitters_core;
     struct yoke_worker all[STARPU_NMAXWORKERS];
 } yoke_workers;
 
@@ -63,5 +65,15 @@ void yoke_worker_rouse(struct yoke_worker *worker);
 /* Wakes the worker's thread, and keeps it polling for a while. */
 void yoke_worker_stay_awake(struct yoke_worker *worker);
 void yoke_workers_wake_all(void);
+
+/* On a submitting thread. Linux tends to wake it on the core of the worker that it waited for, and
+ * the two then take turns. So it leaves a device's core, and the CPU worker on its own is the last
+ * to be given work. */
+void yoke_workers_make_way(void);
+
+static inline bool yoke_worker_is_crowded(const struct yoke_worker *worker)
+{
+    return worker->core == yoke_workers.submitters_core;
+}
 
 bool yoke_worker_sleeps(const struct yoke_worker *worker);

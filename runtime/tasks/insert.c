@@ -1,6 +1,7 @@
 #include "yoke/task.h"
 
 #include "batching/group.h"
+#include "policies/workers.h"
 #include "stats.h"
 #include "support/error.h"
 #include "support/util.h"
@@ -43,8 +44,10 @@ static yoke_status insert(struct yoke_arguments *arguments)
         return yoke_fail(status, "kernel %s: %s", arguments->kernel->layout.name, yoke_last_error());
     YOKE_TRY(yoke_programs_load(arguments->kernel, where));
     yoke_throttle();
-    if (groupable && !yoke_groups_backlog().full)
+    if (groupable && !yoke_groups_backlog().full) {
+        yoke_workers_make_way();
         return yoke_group_open(arguments, where);
+    }
     YOKE_COUNT(fallbacks[reason], 1);
     return yoke_single_submit(arguments, where);
 }

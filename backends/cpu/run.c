@@ -9,7 +9,7 @@
 /* entry.h cuts a reduction into 256 pieces at most. */
 enum { PARTIALS_BYTES = 256 * YOKE_MAX_REDUCTIONS * 8 };
 
-enum { SHORT_SEQUENCE = 16, SMALL_RANGE = 16384 };
+enum { SHORT_SEQUENCE = 16, SMALL_RANGE = 1 << 14, BRIEF_RANGE = 1 << 20 };
 
 struct slice {
     const struct yoke_device *device;
@@ -63,20 +63,21 @@ static uint64_t points_of(const struct yoke_call *call, const void *frame)
 
 struct outline {
     uint64_t key; /* Names the kernels and their rough sizes, in any order. */
-    bool has_shared_work, looks_small;
+    uint64_t most_points; /* In one launch, counting each lane of a team. */
+    bool has_shared_work;
 };
 
 /* Hiring weighs on a short sequence, which is thus a loop of its own. */
 static struct outline outline_of(const struct yoke_sequence *sequence)
 {
-    const bool is_short = sequence->length < SHORT_SEQUENCE;
-    struct outline outline = {.key = is_short, .looks_small = true};
+    struct outline outline = {.key = sequence->length < SHORT_SEQUENCE};
     for (uint32_t i = 0; i < sequence->call_count; i++) {
         const struct yoke_call *call = &sequence->calls[i];
         const uint64_t points = points_of(call, sequence->frames + call->frame);
         outline.key += hash_word(hash_word(0, call->kernel->id), power_of_two_at_least(points));
         outline.has_shared_work |= !call->kernel->wrapped;
-        outline.looks_small &= points <= SMALL_RANGE && !call->kernel->layout.team && !is_short;
+        const struct yoke_layout *layout = &call->kernel->layout;
+        outline.most_points = MAX(outline.most_points, points * (uint64_t)(layout->team ? layout->lanes[0] * layout->lanes[1] : 1));
     }
     return outline;
 }
@@ -88,15 +89,16 @@ yoke_status yoke_cpu_run(struct yoke_device *device, const struct yoke_sequence 
     slice.sequence = sequence;
     slice.owner = pthread_self();
     const struct outline outline = outline_of(sequence);
+    const bool looks_small = outline.most_points <= SMALL_RANGE && sequence->length >= SHORT_SEQUENCE;
     for (slice.start = 0; slice.start < sequence->length; slice.start = slice.end) {
-        struct yoke_trial trial = yoke_width_choose(device->state, outline.key, outline.looks_small);
+        struct yoke_trial trial = yoke_width_choose(device->state, outline.key, looks_small);
         /* A slice that left out some of a loop's kernels would not compare with the next. */
         trial.launches = MIN(roundup(trial.launches, sequence->call_count), sequence->length - slice.start);
         slice.end = slice.start + trial.launches;
         for (uint32_t launch = slice.start; launch < slice.end; launch++)
             trial.points += (double)points_of(yoke_sequence_call(sequence, launch), yoke_sequence_frame(sequence, launch));
         const double began = seconds_now();
-        yoke_crew_run(outline.has_shared_work ? trial.width : 1, run_slice, &slice);
+        trial.width = yoke_crew_run(outline.has_shared_work ? trial.width : 1, outline.most_points <= BRIEF_RANGE, run_slice, &slice);
         if (trial.launches >= sequence->call_count)
             yoke_width_record(device->state, outline.key, trial, seconds_now() - began);
     }

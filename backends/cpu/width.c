@@ -53,7 +53,7 @@ static struct loop *find_loop(struct yoke_widths *widths, uint64_t key)
 static int choose_level(struct loop *loop, int last, bool *is_trial)
 {
     for (int level = 0; level <= last; level++)
-        if (loop->trials[level] && loop->point_seconds[level] < loop->point_seconds[loop->best])
+        if (loop->trials[level] && (!loop->trials[loop->best] || loop->point_seconds[level] < loop->point_seconds[loop->best]))
             loop->best = level;
     const int best = loop->best;
     const double launch_seconds = loop->point_seconds[best] * loop->latest_points;
@@ -82,19 +82,22 @@ struct yoke_trial yoke_width_choose(struct yoke_widths *widths, uint64_t key, bo
     const double launches =
         loop->latest_seconds ? (is_trial ? TRIAL_SECONDS : SLICE_SECONDS) / loop->latest_seconds : 1;
     pthread_mutex_unlock(&widths->lock);
-    return (struct yoke_trial){level, widths->workers >> level, (uint32_t)MAX(launches, 1), 0};
+    return (struct yoke_trial){widths->workers >> level, (uint32_t)MAX(launches, 1), 0};
 }
 
 void yoke_width_record(struct yoke_widths *widths, uint64_t key, struct yoke_trial trial,
                        double seconds)
 {
+    int level = 0; /* Fewer threads may have been free than were asked for. */
+    while (level < LEVELS - 1 && 4 * trial.width < 3 * (widths->workers >> level))
+        level++;
     pthread_mutex_lock(&widths->lock);
     struct loop *loop = find_loop(widths, key);
-    double *estimate = &loop->point_seconds[trial.level];
+    double *estimate = &loop->point_seconds[level];
     loop->latest_seconds = MAX(seconds / trial.launches, 1e-9);
     loop->latest_points = MAX(trial.points / trial.launches, 1);
     const double measured = loop->latest_seconds / loop->latest_points;
     *estimate = *estimate ? MIN(measured, WORSENING * *estimate) : measured;
-    loop->trials[trial.level] += loop->trials[trial.level] < FIRST_TRIALS;
+    loop->trials[level] += loop->trials[level] < FIRST_TRIALS;
     pthread_mutex_unlock(&widths->lock);
 }

@@ -12,7 +12,7 @@ struct yoke_widths *yoke_widths_create(int workers);
 
 /* The next slice of the loop named `key`: about a millisecond, after which the crew is let go. */
 struct yoke_trial {
-    int level, width;
+    int width;
     uint32_t launches;
     double points; /* Those launches' ranges together, for the caller to fill in. */
 };

@@ -73,11 +73,12 @@ static void measure_side(int side)
 {
     const bool cuda = native_peer() == &stream_peer;
     struct workload workloads[] = {skeleton_workload(side), stencil_workload("stencil", side, 1)};
+    /* The graph goes first: after many plain launches, the driver replays it 15% slower. */
     for (int i = 0; i < 2; i++) {
         if (settings.sweep)
             sweep(&workloads[i]);
         else
-            MEASURE(&workloads[i], &starpu_peer, native_peer(), cuda ? &cuda_graph_peer : NULL, settings.on_gpu && side == 64 ? &device_only_peer : NULL);
+            MEASURE(&workloads[i], cuda ? &cuda_graph_peer : NULL, &starpu_peer, native_peer(), settings.on_gpu && side == 64 ? &device_only_peer : NULL);
     }
     if (settings.sweep || settings.quick)
         return;

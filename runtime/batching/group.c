@@ -39,11 +39,12 @@ static struct {
     atomic_int unfinished, running;
     atomic_size_t bytes;
     atomic_uint_fast64_t inserts, waits;
+    _Atomic double inserted_at; /* Roughly; or 0 once that thread waits. */
 } groups;
 
 void yoke_groups_start(void)
 {
-    pthread_mutex_lock(&lock);
+    lock_spinning(&lock);
     yoke_ledger_init(&groups.ledger);
     groups.task_limit = starpu_getenv_number("STARPU_LIMIT_MAX_SUBMITTED_TASKS") >= 0;
     groups.started = true;
@@ -52,7 +53,7 @@ void yoke_groups_start(void)
 
 void yoke_groups_stop(void)
 {
-    pthread_mutex_lock(&lock);
+    lock_spinning(&lock);
     groups.started = false;
     while (groups.spares) {
         struct group *spare = groups.spares;
@@ -65,6 +66,11 @@ void yoke_groups_stop(void)
 struct yoke_backlog yoke_groups_backlog(void)
 {
     return (struct yoke_backlog){groups.bytes, groups.running, groups.unfinished >= MAX_GROUPS};
+}
+
+bool yoke_groups_are_filling(void)
+{
+    return seconds_now() < groups.inserted_at + LINGER_SECONDS;
 }
 
 static bool refuse(enum yoke_fallback *reason, enum yoke_fallback why)
@@ -102,7 +108,7 @@ bool yoke_groups_accept(const struct yoke_arguments *arguments, enum yoke_fallba
 static void mark_ready(void *argument)
 {
     struct group *group = argument;
-    pthread_mutex_lock(&lock);
+    lock_spinning(&lock);
     group->entry.ready = true;
     pthread_mutex_unlock(&lock);
 }
@@ -132,7 +138,7 @@ static void close_group(void *argument)
     starpu_worker_relax_on(); /* The lock's holder may be waiting to push to this worker. */
     if (group->entry.repeats)
         linger(group);
-    pthread_mutex_lock(&lock);
+    lock_spinning(&lock);
     group->entry.open = false;
     pthread_mutex_unlock(&lock);
     starpu_worker_relax_off();
@@ -159,7 +165,7 @@ static void run_group(void *interfaces[], void *argument)
 static void finish_group(void *argument)
 {
     struct group *group = argument;
-    pthread_mutex_lock(&lock);
+    lock_spinning(&lock);
     yoke_ledger_finish(&groups.ledger, &group->entry);
     pthread_mutex_unlock(&lock);
     groups.running--;
@@ -170,7 +176,7 @@ static void recycle_group(void *argument)
     struct group *group = argument;
     groups.bytes -= yoke_sequence_bytes(&group->sequence);
     yoke_sequence_free(&group->sequence);
-    pthread_mutex_lock(&lock);
+    lock_spinning(&lock);
     group->next_spare = groups.spares;
     groups.spares = group;
     groups.unfinished--;
@@ -192,6 +198,8 @@ static bool append(struct group *group, const struct yoke_arguments *arguments,
         yoke_ledger_join(&group->entry, &arguments->request, slots);
     if (yoke_sequence_is_full(&group->sequence))
         group->entry.open = false;
+    if (group->entry.length % 64 == 1)
+        groups.inserted_at = seconds_now();
     atomic_store_explicit(&groups.inserts, groups.inserts + 1, memory_order_relaxed);
     return appended;
 }
@@ -200,7 +208,7 @@ bool yoke_group_join(const struct yoke_arguments *arguments)
 {
     uint8_t slots[YOKE_MAX_BUFFERS];
     const struct yoke_kernel_state *kernel = arguments->kernel;
-    pthread_mutex_lock(&lock);
+    lock_spinning(&lock);
     struct group *group =
         (struct group *)yoke_ledger_find(&groups.ledger, &arguments->request, slots);
     const bool joined =
@@ -270,7 +278,7 @@ static yoke_status submit(struct group *group, const struct yoke_arguments *argu
 
 yoke_status yoke_group_open(const struct yoke_arguments *arguments, uint32_t where)
 {
-    pthread_mutex_lock(&lock);
+    lock_spinning(&lock);
     struct group *group = groups.spares;
     if (group)
         groups.spares = group->next_spare;
@@ -298,7 +306,7 @@ static void see_foreign_task(struct starpu_task *task)
 
 void yoke_groups_see_task(struct starpu_task *task)
 {
-    pthread_mutex_lock(&lock);
+    lock_spinning(&lock);
     if (groups.started && task != groups.submitting) {
         /* StarPU's own synchronisation has no codelet, and shows no handles. Inside one of our
          * submissions it only orders that task after others. */
@@ -306,6 +314,7 @@ void yoke_groups_see_task(struct starpu_task *task)
             see_foreign_task(task);
         } else if (!groups.submitting) {
             groups.waits++;
+            groups.inserted_at = 0;
             YOKE_COUNT(fallbacks[YOKE_FALLBACK_HOST_ACCESS], yoke_ledger_forget(&groups.ledger));
         }
     }
@@ -314,8 +323,9 @@ void yoke_groups_see_task(struct starpu_task *task)
 
 void yoke_groups_see_wait(void)
 {
-    pthread_mutex_lock(&lock);
+    lock_spinning(&lock);
     groups.waits++;
+    groups.inserted_at = 0;
     groups.ledger.horizon = groups.ledger.serial;
     pthread_mutex_unlock(&lock);
 }

@@ -1,5 +1,6 @@
 #include "policies/crew.h"
 
+#include "batching/group.h"
 #include "policies/queue.h"
 #include "support/util.h"
 
@@ -41,16 +42,17 @@ void yoke_crew_serve(struct yoke_worker *worker)
 }
 
 /* Fills `helpers`, and returns the caller's own rank. */
-static int hire(struct yoke_job *job, int wanted, struct yoke_worker **helpers)
+static int hire(struct yoke_job *job, int wanted, bool is_brief, struct yoke_worker **helpers)
 {
     const int self = starpu_worker_get_id();
-    const bool has_choice = wanted < (int)starpu_cpu_worker_get_count();
+    /* A helper that has to share its core holds up the rest for a whole time slice. */
+    const bool is_choosy = wanted < (int)starpu_cpu_worker_get_count() || (is_brief && yoke_groups_are_filling());
     int own_rank = 0;
     yoke_workers_lock();
     for (int i = 0; i < yoke_workers.count && job->size < wanted; i++) {
         struct yoke_worker *worker = &yoke_workers.all[i];
         if (worker->kind != STARPU_CPU_WORKER || worker->state != YOKE_WORKER_IDLE || i == self ||
-            (has_choice && yoke_worker_is_crowded(worker)))
+            (is_choosy && yoke_worker_is_crowded(worker)))
             continue;
         own_rank += i < self;
         worker->state = YOKE_WORKER_HIRED;
@@ -84,7 +86,7 @@ static void dismiss(struct yoke_worker **helpers, int count)
     yoke_workers_unlock();
 }
 
-int yoke_crew_run(int wanted, yoke_crew_work work, void *argument)
+int yoke_crew_run(int wanted, bool is_brief, yoke_crew_work work, void *argument)
 {
     struct yoke_job job;
     struct yoke_worker *helpers[STARPU_MAXCPUS];
@@ -93,7 +95,7 @@ int yoke_crew_run(int wanted, yoke_crew_work work, void *argument)
     job.size = 1;
     /* Another context's tasks reach a worker unseen, so one that looks idle may not be. */
     const bool may_hire = wanted > 1 && yoke_queue_in_use() && !yoke_other_context_exists();
-    const int rank = may_hire ? hire(&job, wanted, helpers) : 0;
+    const int rank = may_hire ? hire(&job, wanted, is_brief, helpers) : 0;
     work(argument, &job, rank, job.size);
     if (job.size > 1)
         dismiss(helpers, job.size - 1);

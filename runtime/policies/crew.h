@@ -9,8 +9,9 @@
 typedef void (*yoke_crew_work)(void *argument, struct yoke_job *job, int rank, int size);
 
 /* Runs `work` on up to `wanted` threads, the caller's among them, and returns how many. Ranks
- * follow the workers' order, so each core tends to get the same share of the data again. */
-int yoke_crew_run(int wanted, yoke_crew_work work, void *argument);
+ * follow the workers' order, so each core tends to get the same share of the data again. Work
+ * that `is_brief` does without the core of a thread that is busy submitting. */
+int yoke_crew_run(int wanted, bool is_brief, yoke_crew_work work, void *argument);
 
 /* Waits for all of the crew, and orders their memory accesses. */
 void yoke_crew_barrier(struct yoke_job *job, int rank);

@@ -16,7 +16,7 @@
 #define LONGEST_SLEEP_WITH_TRANSFERS 2e-3
 #define LONGEST_SLEEP 50e-3
 
-struct yoke_workers yoke_workers = {.lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP};
+struct yoke_workers yoke_workers = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 void yoke_workers_start(void)
 {

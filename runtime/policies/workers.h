@@ -5,6 +5,8 @@
  * it has a transfer for a worker to drive, or wants it to stop. */
 #pragma once
 
+#include "support/util.h"
+
 #include <pthread.h>
 #include <starpu.h>
 #include <stdatomic.h>
@@ -43,7 +45,7 @@ extern struct yoke_workers {
 
 static inline void yoke_workers_lock(void)
 {
-    pthread_mutex_lock(&yoke_workers.lock);
+    lock_spinning(&yoke_workers.lock);
 }
 
 static inline void yoke_workers_unlock(void)

@@ -1,6 +1,7 @@
 /* Small things that C lacks. */
 #pragma once
 
+#include <pthread.h>
 #include <sched.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -32,6 +33,15 @@ static inline void spin_once(unsigned *turns)
 #if defined(__x86_64__)
     __builtin_ia32_pause();
 #endif
+}
+
+/* For a mutex that is held for microseconds, which is less than waking from a sleep takes. */
+static inline void lock_spinning(pthread_mutex_t *mutex)
+{
+    for (unsigned turns = 0; turns < 1000; spin_once(&turns))
+        if (pthread_mutex_trylock(mutex) == 0)
+            return;
+    pthread_mutex_lock(mutex);
 }
 
 /* Folds a word into a running hash, for tables. */

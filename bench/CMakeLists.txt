@@ -17,7 +17,7 @@ yoke_add_kernels(yoke-bench bench.kernel.h ../examples/transpose/transpose.kerne
                  ../examples/flow/flow.kernel.h)
 
 # The peers get what Yoke's CPU kernels get.
-set(peer_options -O3 -ffp-contract=fast)
+set(peer_options -O3 -funroll-loops -ffp-contract=fast)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   list(APPEND peer_options -mprefer-vector-width=512)
 endif()

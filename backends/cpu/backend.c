@@ -47,7 +47,7 @@ static yoke_status open_device(struct yoke_device *device)
     device->state = yoke_widths_create(device->workers);
     AUTO_FREE char *flags = NULL;
     if (!device->compiler.target || !device->state ||
-        asprintf(&flags, "-O3 -g " NATIVE_FLAGS " -fno-math-errno -fno-trapping-math "
+        asprintf(&flags, "-O3 -funroll-loops -g " NATIVE_FLAGS " -fno-math-errno -fno-trapping-math "
                          "-ffp-contract=%s %s",
                  yoke_machine.options.no_fma ? "off" : "fast", getenv_or("YOKE_CFLAGS", "")) < 0)
         return yoke_fail_no_memory();

@@ -28,30 +28,31 @@ YOKE_INLINE void yoke_visit_run(const struct yoke_context *context, const struct
     for (int lane = 0; lane < rest; lane++)
         yoke_visit(context, frame, own, lane, x + lane, y, z, inner);
 #else
-    /* A long run first brings x to a multiple of 16, which is where rows tend to be aligned. */
-    for (int stop = end - x >= 384 ? (x | 15) + 1 : end; x < end; stop = end) {
-        YOKE_INDEPENDENT
-        for (; x < stop; x++)
-            yoke_visit(context, frame, own, 0, x, y, z, inner);
-    }
+    YOKE_INDEPENDENT
+    for (; x < end; x++)
+        yoke_visit(context, frame, own, 0, x, y, z, inner);
 #endif
 }
 
 /* The two ends of a row are visited apart where they may need a test that the rest does not. */
-YOKE_INLINE void yoke_visit_row(const struct yoke_context *context, const struct yoke_frame *frame,
-                                struct yoke_accumulators *own, int from, int to, int y, int z)
+YOKE_INLINE void yoke_visit_rows(const struct yoke_context *context, const struct yoke_frame *frame,
+                                 struct yoke_accumulators *own, int from, int to, int y, int y_end, int z)
 {
     const int left = frame->range.begin[0], right = frame->range.end[0] - 1;
     const bool one_row = yoke_volume(frame) == yoke_extent(frame, 0);
     if (left < 0 || left >= right || (one_row && !YOKE_USES_NEIGHBORS)) {
-        yoke_visit_run(context, frame, own, from, to, y, z, false);
+        for (; y < y_end; y++)
+            yoke_visit_run(context, frame, own, from, to, y, z, false);
         return;
     }
-    if (from == left)
-        yoke_visit(context, frame, own, 0, left, y, z, false);
-    yoke_visit_run(context, frame, own, max(from, left + 1), min(to, right), y, z, true);
-    if (to > right)
-        yoke_visit(context, frame, own, 0, right, y, z, false);
+    const int first = max(from, left + 1), end = min(to, right);
+    for (; y < y_end; y++) {
+        if (from == left)
+            yoke_visit(context, frame, own, 0, left, y, z, false);
+        yoke_visit_run(context, frame, own, first, end, y, z, true);
+        if (to > right)
+            yoke_visit(context, frame, own, 0, right, y, z, false);
+    }
 }
 
 YOKE_INLINE void yoke_visit_stretch(const struct yoke_context *context,
@@ -69,11 +70,12 @@ YOKE_INLINE void yoke_visit_stretch(const struct yoke_context *context,
     int x = place % nx, y = place / nx % ny, z = place / nx / ny;
     while (place < end) {
         const int count = min(nx - x, end - place);
-        yoke_visit_row(context, frame, own, begin[0] + x, begin[0] + x + count, begin[1] + y,
-                       begin[2] + z);
-        place += count;
+        const int rows = count == nx ? min(ny - y, (end - place) / nx) : 1;
+        yoke_visit_rows(context, frame, own, begin[0] + x, begin[0] + x + count, begin[1] + y,
+                        begin[1] + y + rows, begin[2] + z);
+        place += (uint64_t)count * rows;
         x = 0;
-        if (++y == ny)
+        if ((y += rows) == ny)
             y = 0, z++;
     }
 #endif

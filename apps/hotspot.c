@@ -63,7 +63,8 @@ static json_t *simulate(struct grid *temperature, struct grid power)
     struct grid spare = grid_allocate(power.side);
     start_runtime();
     must(yoke_hotspot_prepare());
-    struct yoke_hotspot chip = {power.side, power.side, share(power), share(*temperature), share(spare)};
+    struct yoke_hotspot chip = {power.side, power.side, share(power), share(*temperature),
+                                share(spare)};
     json_t *result = begin_result(run_steps(given.steps, advance, &chip));
     starpu_data_unregister(chip.temperature);
     starpu_data_unregister_no_coherency(chip.spare);
@@ -97,10 +98,11 @@ static void run(void)
     if (given.image)
         grid_draw(given.image, temperature);
     free(temperature.values);
-    json_object_update_new(
-        result, json_pack("{si sI sf sf sf sf}", "size", power.side, "steps", (json_int_t)given.steps,
-                          "step_seconds", yoke_hotspot_step_seconds(power.side, power.side), "min",
-                          summary.least, "max", summary.most, "mean", summary.mean));
+    json_object_update_new(result,
+                           json_pack("{si sI sf sf sf sf}", "size", power.side, "steps",
+                                     (json_int_t)given.steps, "step_seconds",
+                                     yoke_hotspot_step_seconds(power.side, power.side), "min",
+                                     summary.least, "max", summary.most, "mean", summary.mean));
     print_result(result);
 }
 

@@ -19,10 +19,11 @@ static json_t *describe_topology(void)
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {
         const struct hwloc_obj *first = hwloc_get_obj_by_type(topology, parts[i].type, 0);
         if (first)
-            json_object_set_new(described, parts[i].key,
-                                json_integer(hwloc_obj_type_is_cache(first->type)
-                                                 ? (json_int_t)first->attr->cache.size
-                                                 : hwloc_get_nbobjs_by_type(topology, first->type)));
+            json_object_set_new(
+                described, parts[i].key,
+                json_integer(hwloc_obj_type_is_cache(first->type)
+                                 ? (json_int_t)first->attr->cache.size
+                                 : hwloc_get_nbobjs_by_type(topology, first->type)));
     }
     json_object_set_new(described, "memory_bytes",
                         json_integer((json_int_t)hwloc_get_root_obj(topology)->total_memory));
@@ -34,16 +35,16 @@ static json_t *describe_all(double seconds)
     json_t *backends = json_array(), *devices = json_array(), *schedulers = json_array();
     struct yoke_backend_info backend;
     for (int i = 0; yoke_backend_at(i, &backend); i++)
-        json_array_append_new(backends,
-                              json_pack("{ss sb si ss*}", "name", backend.name, "built", backend.built,
-                                        "devices", backend.devices, "missing", backend.missing));
+        json_array_append_new(backends, json_pack("{ss sb si ss*}", "name", backend.name, "built",
+                                                  backend.built, "devices", backend.devices,
+                                                  "missing", backend.missing));
     struct yoke_device_info device;
     for (int i = 0; yoke_device_at(i, &device); i++)
         json_array_append_new(devices,
-                              json_pack("{ss si ss si sI sb sf sf}", "backend", device.backend, "id",
-                                        device.id, "name", device.name, "workers", device.workers,
-                                        "memory_bytes", (json_int_t)device.memory, "accelerator",
-                                        device.accelerator, "graph_node_seconds",
+                              json_pack("{ss si ss si sI sb sf sf}", "backend", device.backend,
+                                        "id", device.id, "name", device.name, "workers",
+                                        device.workers, "memory_bytes", (json_int_t)device.memory,
+                                        "accelerator", device.accelerator, "graph_node_seconds",
                                         device.batch_model.node_seconds, "graph_replay_seconds",
                                         device.batch_model.replay_seconds));
     struct yoke_scheduler_info scheduler;
@@ -51,9 +52,9 @@ static json_t *describe_all(double seconds)
         json_array_append_new(schedulers, json_string(scheduler.name));
 
     json_t *result = begin_result(seconds);
-    json_object_update_new(result, json_pack("{so so so so}", "topology", describe_topology(),
-                                             "backends", backends, "devices", devices,
-                                             "schedulers", schedulers));
+    json_object_update_new(result,
+                           json_pack("{so so so so}", "topology", describe_topology(), "backends",
+                                     backends, "devices", devices, "schedulers", schedulers));
     return result;
 }
 

@@ -29,7 +29,7 @@ bool is_wanted(const struct workload *workload);
 
 /* Times Yoke and each peer in turn, checks that all agree, and reports. NULL peers are skipped. */
 void measure(struct workload *workload, const struct contender *const peers[], int peer_count);
-#define MEASURE(workload, ...)                                    \
+#define MEASURE(workload, ...)                                   \
     measure(workload, (const struct contender *[]){__VA_ARGS__}, \
             sizeof((const struct contender *[]){__VA_ARGS__}) / sizeof(void *))
 

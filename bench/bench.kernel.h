@@ -4,16 +4,17 @@
 
 YOKE_KERNEL(skeleton, YOKE_INOUT(float, x))
 {
-    YOKE_FOR(i) x[i] *= SKELETON_FACTOR;
+    YOKE_FOR(i)
+        x[i] *= SKELETON_FACTOR;
 }
 
 YOKE_KERNEL(stencil, YOKE_IN(float, t), YOKE_OUT(float, next), YOKE_IN(float, source),
             YOKE_VALUE(int, n), YOKE_VALUE(float, gain))
 {
     YOKE_FOR_2D(x, y)
-        next[y * n + x] = STENCIL(t[y * n + x], t[y * n + YOKE_PREVIOUS(x)], t[y * n + YOKE_NEXT(x)],
-                                  t[YOKE_PREVIOUS(y) * n + x], t[YOKE_NEXT(y) * n + x],
-                                  gain * source[y * n + x]);
+        next[y * n + x] =
+            STENCIL(t[y * n + x], t[y * n + YOKE_PREVIOUS(x)], t[y * n + YOKE_NEXT(x)],
+                    t[YOKE_PREVIOUS(y) * n + x], t[YOKE_NEXT(y) * n + x], gain * source[y * n + x]);
 }
 
 /* The same, by someone who has not met YOKE_PREVIOUS. */
@@ -30,10 +31,12 @@ YOKE_KERNEL(stencil_by_hand, YOKE_IN(float, t), YOKE_OUT(float, next), YOKE_IN(f
 
 YOKE_KERNEL(largest_change, YOKE_IN(float, before), YOKE_IN(float, after), YOKE_MAX(float, change))
 {
-    YOKE_FOR(i) YOKE_REDUCE(change, fabsf(after[i] - before[i]));
+    YOKE_FOR(i)
+        YOKE_REDUCE(change, fabsf(after[i] - before[i]));
 }
 
 YOKE_KERNEL(sum, YOKE_IN(double, x), YOKE_SUM(double, total))
 {
-    YOKE_FOR(i) YOKE_REDUCE(total, x[i]);
+    YOKE_FOR(i)
+        YOKE_REDUCE(total, x[i]);
 }

@@ -16,7 +16,8 @@ struct contender {
 };
 
 /* Yoke's variant is its batch size. */
-extern const struct contender yoke_contender, constant_loop_peer, device_only_peer, starpu_peer, openmp_peer;
+extern const struct contender yoke_contender, constant_loop_peer, device_only_peer, starpu_peer,
+    openmp_peer;
 
 /* These, and the CUDA steps, are NULL in a build that lacks their backend. */
 #define OPTIONAL __attribute__((weak))

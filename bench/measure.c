@@ -54,8 +54,9 @@ static double copy_bandwidth(void)
     void *result = allocate(field_bytes(copy.fields));
     const struct contender *peer = native_peer();
     for (int i = 0; i < 3; i++)
-        bandwidth = fmax(bandwidth, 2.0 * (double)field_bytes(copy.fields) * copy.steps /
-                                        peer->run(&copy, peer->variants[peer->variants[1] ? i : 0], result));
+        bandwidth = fmax(bandwidth,
+                         2.0 * (double)field_bytes(copy.fields) * copy.steps /
+                             peer->run(&copy, peer->variants[peer->variants[1] ? i : 0], result));
     free(result);
     workload_free(&copy);
     return bandwidth;
@@ -84,7 +85,8 @@ static struct comparison race(struct workload *workload, struct entrant *entrant
     for (int repeat = 0; repeat < repeats; repeat++)
         for (struct entrant *entrant = entrants; entrant < entrants + count; entrant++) {
             entrant->times[repeat] = entrant->contender->run(workload, entrant->variant, result);
-            if (entrant->contender != &constant_loop_peer && !results_agree(workload, result, expected))
+            if (entrant->contender != &constant_loop_peer &&
+                !results_agree(workload, result, expected))
                 die(1, "%s %d: the results of %s and yoke differ", workload->name, workload->size,
                     entrant->contender->name);
         }
@@ -150,7 +152,8 @@ void sweep(struct workload *workload)
         best = entrants[i].median < best->median ? &entrants[i] : best;
     const double kernels = best->median - modelled_overhead(best->variant, workload->steps);
     for (int i = 1; i < count; i++) {
-        comparison.predicted_seconds = kernels + modelled_overhead(entrants[i].variant, workload->steps);
+        comparison.predicted_seconds =
+            kernels + modelled_overhead(entrants[i].variant, workload->steps);
         report_against(comparison, &entrants[i]);
     }
     workload_free(workload);

@@ -12,12 +12,11 @@ static double share_of_copy(const struct comparison *comparison, double seconds)
 
 static void report_json(const struct comparison *c)
 {
-    json_t *line =
-        json_pack("{ss ss si ss sf ss sf ss si sf}", "suite", settings.suite, "workload",
-                  c->workload->name, "size", c->workload->size, "backend", settings.backend,
-                  "seconds", c->seconds, "peer", c->peer->name, "peer_seconds", c->peer_seconds,
-                  "device", settings.device, "steps", c->workload->steps, "compile_seconds",
-                  c->compile_seconds);
+    json_t *line = json_pack("{ss ss si ss sf ss sf ss si sf}", "suite", settings.suite, "workload",
+                             c->workload->name, "size", c->workload->size, "backend",
+                             settings.backend, "seconds", c->seconds, "peer", c->peer->name,
+                             "peer_seconds", c->peer_seconds, "device", settings.device, "steps",
+                             c->workload->steps, "compile_seconds", c->compile_seconds);
     if (c->batch)
         json_object_set_new(line, "batch", json_integer(c->batch));
     if (c->variant)
@@ -38,12 +37,14 @@ static void report_row(const struct comparison *c)
 {
     static bool has_heading;
     if (!has_heading)
-        printf("%s on %s; medians, in µs a step\n%-18s %9s %10s  %-14s %10s %8s\n", settings.backend,
-               settings.device, "workload", "size", "yoke", "peer", "its time", "speed-up");
+        printf("%s on %s; medians, in µs a step\n%-18s %9s %10s  %-14s %10s %8s\n",
+               settings.backend, settings.device, "workload", "size", "yoke", "peer", "its time",
+               "speed-up");
     has_heading = true;
     const double scale = 1e6 / c->workload->steps;
     printf("%-18s %9d %10.2f  %-14s %10.2f %7.2fx", c->workload->name, c->workload->size,
-           scale * c->seconds, c->peer->name, scale * c->peer_seconds, c->peer_seconds / c->seconds);
+           scale * c->seconds, c->peer->name, scale * c->peer_seconds,
+           c->peer_seconds / c->seconds);
     if (c->variant)
         printf("  %s %d", c->peer->variant_meaning, c->variant);
     if (c->predicted_seconds)

@@ -84,7 +84,10 @@ static double run_constant_loop(const struct workload *workload, int batch, void
 
 static double run_without_cpu_workers(const struct workload *workload, int batch, void *result)
 {
-    return run(workload, (struct yoke_options){.scheduler = "graph-batch", .batch = batch, .cpu_workers = YOKE_NO_WORKERS}, result);
+    return run(workload,
+               (struct yoke_options){
+                   .scheduler = "graph-batch", .batch = batch, .cpu_workers = YOKE_NO_WORKERS},
+               result);
 }
 
 /* A chain keeps one worker busy, and StarPU's idle ones only slow it, so none is started. */
@@ -92,7 +95,8 @@ static double run_starpu(const struct workload *workload, int policy, void *resu
 {
     static const char *const policies[] = {NULL, "lws", "eager", "dmda"};
     const int cpu_workers = strcmp(settings.backend, "cpu") == 0 ? 1 : YOKE_NO_WORKERS;
-    return run(workload, (struct yoke_options){.scheduler = policies[policy], .cpu_workers = cpu_workers},
+    return run(workload,
+               (struct yoke_options){.scheduler = policies[policy], .cpu_workers = cpu_workers},
                result);
 }
 

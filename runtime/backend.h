@@ -30,9 +30,9 @@ struct yoke_device {
 
 /* What a backend finds before StarPU starts. */
 struct yoke_survey {
-    int devices;         /* As many as StarPU will see. */
+    int devices;          /* As many as StarPU will see. */
     bool only_by_request; /* They are left idle unless this backend is named. */
-    const char *missing; /* Why there are none, or why they are left idle. */
+    const char *missing;  /* Why there are none, or why they are left idle. */
 };
 
 struct yoke_backend {

@@ -14,7 +14,8 @@ static void follow_mark(void *interfaces[], void *mark)
     yoke_defer_failure(device->backend->follow(device, mark));
 }
 
-static struct starpu_codelet follower = {.name = "yoke_follow", .nbuffers = 1, .modes = {STARPU_RW}};
+static struct starpu_codelet follower = {
+    .name = "yoke_follow", .nbuffers = 1, .modes = {STARPU_RW}};
 
 static void install_follower(void)
 {

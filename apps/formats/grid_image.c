@@ -31,13 +31,15 @@ static bool write_png(FILE *stream, const void *content)
 {
     const struct grid *grid = content;
     const struct grid_summary summary = grid_summarize(*grid);
-    const double scale = summary.most > summary.least ? (SHADES - 1) / (summary.most - summary.least) : 0;
-    const size_t cells = (size_t)grid->side, zoom = howmany(LEAST_PIXELS, cells), side = zoom * cells;
+    const double scale =
+        summary.most > summary.least ? (SHADES - 1) / (summary.most - summary.least) : 0;
+    const size_t cells = (size_t)grid->side, zoom = howmany(LEAST_PIXELS, cells),
+                 side = zoom * cells;
     png_byte *pixels = allocate(side * side), palette[SHADES][3];
     for (size_t y = 0; y < side; y++)
         for (size_t x = 0; x < side; x++)
-            pixels[y * side + x] =
-                (png_byte)lrint(scale * (grid->values[y / zoom * cells + x / zoom] - summary.least));
+            pixels[y * side + x] = (png_byte)lrint(
+                scale * (grid->values[y / zoom * cells + x / zoom] - summary.least));
     fill_palette(palette);
 
     png_image image = {.version = PNG_IMAGE_VERSION,

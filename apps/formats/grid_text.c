@@ -67,7 +67,8 @@ static bool read_value(struct reader *reader, float *value)
     if (count != 1 + reader->indexed)
         REFUSE("each line must hold one value, or else each an index and a value");
     if (reader->indexed && (strtoul(words[0], &end, 10) != reader->count || *end))
-        REFUSE("a line with two numbers must start with the value's index, here %zu", reader->count);
+        REFUSE("a line with two numbers must start with the value's index, here %zu",
+               reader->count);
     reader->count++;
     return true;
 }

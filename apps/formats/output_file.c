@@ -67,7 +67,8 @@ void write_output(const char *path, bool (*write)(FILE *stream, const void *cont
     const int file = mkstemp(draft);
     if (file >= 0)
         fchmod(file, exists ? status.st_mode & 0777 : default_mode());
-    if (file < 0 || !write_and_close(fdopen(file, "w"), write, content) || rename(draft, target) != 0) {
+    if (file < 0 || !write_and_close(fdopen(file, "w"), write, content) ||
+        rename(draft, target) != 0) {
         const int error = errno;
         unlink(draft);
         fail(EXIT_MACHINE, "could not write %s: %s", path, strerror(error));

@@ -47,8 +47,9 @@ static yoke_status open_device(struct yoke_device *device)
     device->state = yoke_widths_create(device->workers);
     AUTO_FREE char *flags = NULL;
     if (!device->compiler.target || !device->state ||
-        asprintf(&flags, "-O3 -funroll-loops -g " NATIVE_FLAGS " -fno-math-errno -fno-trapping-math "
-                         "-ffp-contract=%s %s",
+        asprintf(&flags,
+                 "-O3 -funroll-loops -g " NATIVE_FLAGS " -fno-math-errno -fno-trapping-math "
+                 "-ffp-contract=%s %s",
                  yoke_machine.options.no_fma ? "off" : "fast", getenv_or("YOKE_CFLAGS", "")) < 0)
         return yoke_fail_no_memory();
     return yoke_host_compiler_open(&device->compiler, device->compiler.target, flags);

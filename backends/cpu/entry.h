@@ -10,7 +10,10 @@ static uint64_t yoke_cut(const struct yoke_frame *frame, uint64_t part, uint64_t
     if (part == 0 || part == parts)
         return part ? volume : 0;
     const uint64_t share = volume / parts, cut = share * part + volume % parts * part / parts;
-    const uint64_t grain = YOKE_IS_TEAM || !share ? 1 : share >= 16 * nx ? nx : share >= 256 ? 16 : 1;
+    const uint64_t grain = YOKE_IS_TEAM || !share ? 1
+                           : share >= 16 * nx     ? nx
+                           : share >= 256         ? 16
+                                                  : 1;
     return cut - cut % grain;
 }
 
@@ -36,7 +39,8 @@ YOKE_INLINE void yoke_visit_run(const struct yoke_context *context, const struct
 
 /* The two ends of a row are visited apart where they may need a test that the rest does not. */
 YOKE_INLINE void yoke_visit_rows(const struct yoke_context *context, const struct yoke_frame *frame,
-                                 struct yoke_accumulators *own, int from, int to, int y, int y_end, int z)
+                                 struct yoke_accumulators *own, int from, int to, int y, int y_end,
+                                 int z)
 {
     const int left = frame->range.begin[0], right = frame->range.end[0] - 1;
     const bool one_row = yoke_volume(frame) == yoke_extent(frame, 0);
@@ -82,12 +86,12 @@ YOKE_INLINE void yoke_visit_stretch(const struct yoke_context *context,
 }
 
 #define YOKE_BIND_BUFFER(index, type) context.buffer_##index = buffers[index];
-#define YOKE_UNPACK()                                                              \
-    struct yoke_context context;                                                   \
-    struct yoke_frame frame;                                                       \
-    __builtin_memcpy(&frame, packed_frame, sizeof frame);                          \
+#define YOKE_UNPACK()                                                             \
+    struct yoke_context context;                                                  \
+    struct yoke_frame frame;                                                      \
+    __builtin_memcpy(&frame, packed_frame, sizeof frame);                         \
     __builtin_memcpy(&context.shapes, shapes, YOKE_SHAPE_COUNT * sizeof *shapes); \
-    YOKE_BUFFERS(YOKE_BIND_BUFFER)                                                 \
+    YOKE_BUFFERS(YOKE_BIND_BUFFER)                                                \
     YOKE_LOCALS(YOKE_BIND_LOCAL)
 
 #if YOKE_REDUCTION_COUNT

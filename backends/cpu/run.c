@@ -62,7 +62,7 @@ static uint64_t points_of(const struct yoke_call *call, const void *frame)
 }
 
 struct outline {
-    uint64_t key; /* Names the kernels and their rough sizes, in any order. */
+    uint64_t key;         /* Names the kernels and their rough sizes, in any order. */
     uint64_t most_points; /* In one launch, counting each lane of a team. */
     bool has_shared_work;
 };
@@ -77,7 +77,9 @@ static struct outline outline_of(const struct yoke_sequence *sequence)
         outline.key += hash_word(hash_word(0, call->kernel->id), power_of_two_at_least(points));
         outline.has_shared_work |= !call->kernel->wrapped;
         const struct yoke_layout *layout = &call->kernel->layout;
-        outline.most_points = MAX(outline.most_points, points * (uint64_t)(layout->team ? layout->lanes[0] * layout->lanes[1] : 1));
+        outline.most_points =
+            MAX(outline.most_points,
+                points * (uint64_t)(layout->team ? layout->lanes[0] * layout->lanes[1] : 1));
     }
     return outline;
 }
@@ -89,16 +91,20 @@ yoke_status yoke_cpu_run(struct yoke_device *device, const struct yoke_sequence 
     slice.sequence = sequence;
     slice.owner = pthread_self();
     const struct outline outline = outline_of(sequence);
-    const bool looks_small = outline.most_points <= SMALL_RANGE && sequence->length >= SHORT_SEQUENCE;
+    const bool looks_small =
+        outline.most_points <= SMALL_RANGE && sequence->length >= SHORT_SEQUENCE;
     for (slice.start = 0; slice.start < sequence->length; slice.start = slice.end) {
         struct yoke_trial trial = yoke_width_choose(device->state, outline.key, looks_small);
         /* A slice that left out some of a loop's kernels would not compare with the next. */
-        trial.launches = MIN(roundup(trial.launches, sequence->call_count), sequence->length - slice.start);
+        trial.launches =
+            MIN(roundup(trial.launches, sequence->call_count), sequence->length - slice.start);
         slice.end = slice.start + trial.launches;
         for (uint32_t launch = slice.start; launch < slice.end; launch++)
-            trial.points += (double)points_of(yoke_sequence_call(sequence, launch), yoke_sequence_frame(sequence, launch));
+            trial.points += (double)points_of(yoke_sequence_call(sequence, launch),
+                                              yoke_sequence_frame(sequence, launch));
         const double began = seconds_now();
-        trial.width = yoke_crew_run(outline.has_shared_work ? trial.width : 1, outline.most_points <= BRIEF_RANGE, run_slice, &slice);
+        trial.width = yoke_crew_run(outline.has_shared_work ? trial.width : 1,
+                                    outline.most_points <= BRIEF_RANGE, run_slice, &slice);
         if (trial.launches >= sequence->call_count)
             yoke_width_record(device->state, outline.key, trial, seconds_now() - began);
     }

@@ -53,7 +53,8 @@ static struct loop *find_loop(struct yoke_widths *widths, uint64_t key)
 static int choose_level(struct loop *loop, int last, bool *is_trial)
 {
     for (int level = 0; level <= last; level++)
-        if (loop->trials[level] && (!loop->trials[loop->best] || loop->point_seconds[level] < loop->point_seconds[loop->best]))
+        if (loop->trials[level] && (!loop->trials[loop->best] ||
+                                    loop->point_seconds[level] < loop->point_seconds[loop->best]))
             loop->best = level;
     const int best = loop->best;
     const double launch_seconds = loop->point_seconds[best] * loop->latest_points;
@@ -79,8 +80,9 @@ struct yoke_trial yoke_width_choose(struct yoke_widths *widths, uint64_t key, bo
         loop->best = looks_small ? last : 0;
     bool is_trial;
     const int level = choose_level(loop, last, &is_trial);
-    const double launches =
-        loop->latest_seconds ? (is_trial ? TRIAL_SECONDS : SLICE_SECONDS) / loop->latest_seconds : 1;
+    const double launches = loop->latest_seconds
+                                ? (is_trial ? TRIAL_SECONDS : SLICE_SECONDS) / loop->latest_seconds
+                                : 1;
     pthread_mutex_unlock(&widths->lock);
     return (struct yoke_trial){widths->workers >> level, (uint32_t)MAX(launches, 1), 0};
 }

@@ -90,7 +90,8 @@ static yoke_codelet_function installed(const struct starpu_codelet *codelet)
 static yoke_status drain(struct yoke_device *device)
 {
     (void)device;
-    return yoke_cuda_status(cudaStreamSynchronize(starpu_cuda_get_local_stream()), "finish a kernel");
+    return yoke_cuda_status(cudaStreamSynchronize(starpu_cuda_get_local_stream()),
+                            "finish a kernel");
 }
 
 static yoke_status mark(struct yoke_device *device, void *stream, void **mark)

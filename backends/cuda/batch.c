@@ -17,12 +17,18 @@ XXH128_hash_t yoke_launch_identify(const struct yoke_sequence *sequence, uint32_
     for (int i = 0; i < call->kernel->layout.buffer_count; i++) {
         const struct yoke_binding *binding = &sequence->bindings[call->slots[i]];
         const struct yoke_shape shape = binding->shape;
-        const int64_t words[] = {(intptr_t)binding->pointer, (int64_t)binding->element_size,
-                                 shape.nx, shape.ny, shape.nz, shape.ldy, shape.ldz};
+        const int64_t words[] = {(intptr_t)binding->pointer,
+                                 (int64_t)binding->element_size,
+                                 shape.nx,
+                                 shape.ny,
+                                 shape.nz,
+                                 shape.ldy,
+                                 shape.ldz};
         hash = extend(hash, words, sizeof words);
     }
-    return call->kernel->wrapped ? extend(hash, yoke_sequence_frame(sequence, launch), call->frame_size)
-                                 : hash;
+    return call->kernel->wrapped
+               ? extend(hash, yoke_sequence_frame(sequence, launch), call->frame_size)
+               : hash;
 }
 
 size_t yoke_launch_table_bytes(const struct yoke_sequence *sequence, uint32_t launch)
@@ -41,7 +47,8 @@ static void find_envelope(const struct yoke_sequence *sequence, const struct yok
         yoke_frame_extents(yoke_sequence_frame(sequence, batch->start + i), extents);
         for (int axis = 0; axis < 3; axis++)
             if (extents[axis] != envelope[axis])
-                envelope[axis] = (unsigned)power_of_two_at_least(MAX(extents[axis], envelope[axis]));
+                envelope[axis] =
+                    (unsigned)power_of_two_at_least(MAX(extents[axis], envelope[axis]));
     }
 }
 
@@ -58,7 +65,8 @@ void yoke_batch_describe(const struct yoke_cuda_launcher *launcher, struct yoke_
         const XXH128_hash_t identity = yoke_launch_identify(sequence, batch->start + place);
         batch->key = extend(batch->key, &identity, sizeof identity);
         if (batch->steady)
-            batch->key = extend(batch->key, yoke_sequence_frame(sequence, batch->start + place), call->frame_size);
+            batch->key = extend(batch->key, yoke_sequence_frame(sequence, batch->start + place),
+                                call->frame_size);
     }
     batch->key = extend(batch->key, batch->geometries, batch->period * sizeof *batch->geometries);
 }
@@ -69,7 +77,8 @@ static yoke_status record(struct yoke_cuda_launcher *launcher, const struct yoke
 {
     for (uint32_t i = 0; i < batch->length; i++) {
         const uint32_t launch = batch->start + i;
-        YOKE_TRY(yoke_cuda_launch(launcher, launch, batch->geometries[i % batch->period], batch->steady ? NULL : table));
+        YOKE_TRY(yoke_cuda_launch(launcher, launch, batch->geometries[i % batch->period],
+                                  batch->steady ? NULL : table));
         table += yoke_launch_table_bytes(launcher->sequence, launch);
 
         struct yoke_kernel_state *kernel = yoke_sequence_call(launcher->sequence, launch)->kernel;
@@ -87,8 +96,9 @@ static yoke_status record(struct yoke_cuda_launcher *launcher, const struct yoke
 static yoke_status build(struct yoke_cuda_launcher launcher, const struct yoke_batch *batch,
                          struct yoke_graph *graph)
 {
-    YOKE_TRY(yoke_cuda_status(cudaStreamBeginCapture(launcher.stream, cudaStreamCaptureModeThreadLocal),
-                              "begin a graph"));
+    YOKE_TRY(
+        yoke_cuda_status(cudaStreamBeginCapture(launcher.stream, cudaStreamCaptureModeThreadLocal),
+                         "begin a graph"));
     launcher.follows_own_kernel = false;
     bool whole = false;
     yoke_status status = record(&launcher, batch, graph->table, &whole);
@@ -123,8 +133,8 @@ static yoke_status update_table(const struct yoke_cuda_launcher *launcher,
     if (!changed && offset <= graph->copied)
         return YOKE_OK;
     /* The source is pageable, so CUDA has read it by the time this returns. */
-    const cudaError_t error =
-        cudaMemcpyAsync(graph->table, graph->copy, offset, cudaMemcpyHostToDevice, launcher->stream);
+    const cudaError_t error = cudaMemcpyAsync(graph->table, graph->copy, offset,
+                                              cudaMemcpyHostToDevice, launcher->stream);
     graph->copied = error ? 0 : offset;
     return yoke_cuda_status(error, "send a graph its values");
 }

@@ -6,7 +6,8 @@
 
 struct yoke_batch {
     uint32_t start, period, length;
-    bool steady; /* Its frames repeat too, so they are part of the graph, which is a little faster. */
+    bool steady; /* Its frames repeat too, so they are part of the graph, which is a little faster.
+                  */
     struct yoke_geometry geometries[YOKE_MAX_PERIOD]; /* Each serves its call in every period. */
     XXH128_hash_t key;
 };

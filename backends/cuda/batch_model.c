@@ -80,7 +80,8 @@ yoke_status yoke_cuda_find_batch_model(struct yoke_device *device)
     snprintf(maker, sizeof maker, "driver %d", driver);
     const char *key[] = {"batch model", device->name, NULL};
     struct yoke_blob blob = {0};
-    const bool known = yoke_cache_load(key, maker, &blob) && blob.size == sizeof device->batch_model;
+    const bool known =
+        yoke_cache_load(key, maker, &blob) && blob.size == sizeof device->batch_model;
     if (known)
         memcpy(&device->batch_model, blob.data, blob.size);
     free(blob.data);

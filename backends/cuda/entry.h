@@ -14,7 +14,8 @@ struct yoke_launch {
     struct yoke_shapes shapes;
 };
 
-#define YOKE_FIRST_GROUPS(large) large ? launch.first_groups[0] : 0, large ? launch.first_groups[1] : 0
+#define YOKE_FIRST_GROUPS(large) \
+    large ? launch.first_groups[0] : 0, large ? launch.first_groups[1] : 0
 
 /* Reads each cache line of an argument now, while the thread has nothing better to do. */
 template <typename T> YOKE_INLINE int yoke_touch(const T &argument)
@@ -38,23 +39,23 @@ template <typename T> YOKE_INLINE int yoke_touch(const T &argument)
 #define YOKE_BLOCK_BOUND
 #endif
 
-#define YOKE_ENTRY(name, POINTER, frame_parameter, frame_value, overlaps, work)                  \
-    extern "C" __global__ void YOKE_BLOCK_BOUND name(                                            \
-        YOKE_BUFFERS(POINTER) const struct yoke_launch launch, frame_parameter)                  \
-    {                                                                                            \
-        const struct yoke_frame frame = frame_value;                                             \
-        struct yoke_context context;                                                             \
-        void *partials = launch.partials;                                                        \
-        context.shapes = launch.shapes;                                                          \
-        YOKE_BUFFERS(YOKE_BIND_BUFFER)                                                           \
-        YOKE_LOCALS(YOKE_BIND_LOCAL)                                                             \
-        if (overlaps)                                                                            \
-            yoke_release_successor(launch.releases_early &                                      \
-                                    (1 | yoke_touch(launch) | yoke_touch(frame.range)            \
-                                             YOKE_BUFFERS(YOKE_TOUCH_BUFFER)));                  \
-        work;                                                                                    \
+#define YOKE_ENTRY(name, POINTER, frame_parameter, frame_value, overlaps, work)                   \
+    extern "C" __global__ void YOKE_BLOCK_BOUND name(                                             \
+        YOKE_BUFFERS(POINTER) const struct yoke_launch launch, frame_parameter)                   \
+    {                                                                                             \
+        const struct yoke_frame frame = frame_value;                                              \
+        struct yoke_context context;                                                              \
+        void *partials = launch.partials;                                                         \
+        context.shapes = launch.shapes;                                                           \
+        YOKE_BUFFERS(YOKE_BIND_BUFFER)                                                            \
+        YOKE_LOCALS(YOKE_BIND_LOCAL)                                                              \
+        if (overlaps)                                                                             \
+            yoke_release_successor(launch.releases_early &(1 | yoke_touch(launch) |               \
+                                                           yoke_touch(frame.range)                \
+                                                               YOKE_BUFFERS(YOKE_TOUCH_BUFFER))); \
+        work;                                                                                     \
     }
-#define YOKE_ENTRIES(name, POINTER, overlaps, work)                               \
+#define YOKE_ENTRIES(name, POINTER, overlaps, work)                                 \
     YOKE_ENTRY(name, POINTER, const struct yoke_frame value, value, overlaps, work) \
     YOKE_ENTRY(name##_in_graph, POINTER, const struct yoke_frame *row, *row, overlaps, work)
 

@@ -37,8 +37,8 @@ cudaError_t yoke_cuda_launch_kernel(cudaKernel_t kernel, struct yoke_geometry ge
 }
 
 /* CUDA limits a grid along y and z, which only a large launch can exceed. */
-static cudaError_t launch_in_parts(cudaKernel_t kernel, struct yoke_geometry whole, unsigned first[2],
-                                   void **arguments, cudaStream_t stream)
+static cudaError_t launch_in_parts(cudaKernel_t kernel, struct yoke_geometry whole,
+                                   unsigned first[2], void **arguments, cudaStream_t stream)
 {
     cudaError_t error = cudaSuccess;
     for (first[1] = 0; first[1] < whole.groups[2]; first[1] += MAX_OUTER_GROUPS)
@@ -65,9 +65,9 @@ yoke_status yoke_cuda_launch(struct yoke_cuda_launcher *launcher, uint32_t launc
     const struct yoke_cuda_program *program = call->kernel->programs[launcher->device->index];
     const bool can_overlap = ((const struct yoke_cuda_device *)launcher->device->state)->overlaps;
 
-    struct launch_argument common = {
-        .partials = launcher->worker->partials,
-        .releases_early = yoke_geometry_groups(&geometry) <= program->limits.roomy_groups};
+    struct launch_argument common = {.partials = launcher->worker->partials,
+                                     .releases_early = yoke_geometry_groups(&geometry) <=
+                                                       program->limits.roomy_groups};
     yoke_call_shapes(sequence, call, common.shapes);
     void *arguments[YOKE_MAX_BUFFERS + 2];
     for (int i = 0; i < layout->buffer_count; i++)
@@ -77,10 +77,12 @@ yoke_status yoke_cuda_launch(struct yoke_cuda_launcher *launcher, uint32_t launc
         frame_on_device ? &frame_on_device : (void *)yoke_sequence_frame(sequence, launch);
 
     const cudaKernel_t *entries = frame_on_device ? program->in_graph : program->direct;
-    cudaError_t error =
-        geometry.large ? launch_in_parts(entries[YOKE_CUDA_LARGE], geometry, common.first_groups, arguments, launcher->stream)
-                       : yoke_cuda_launch_kernel(entries[YOKE_CUDA_SMALL], geometry, arguments, launcher->stream,
-                                                 can_overlap && launcher->follows_own_kernel);
+    cudaError_t error = geometry.large
+                            ? launch_in_parts(entries[YOKE_CUDA_LARGE], geometry,
+                                              common.first_groups, arguments, launcher->stream)
+                            : yoke_cuda_launch_kernel(entries[YOKE_CUDA_SMALL], geometry, arguments,
+                                                      launcher->stream,
+                                                      can_overlap && launcher->follows_own_kernel);
     launcher->follows_own_kernel = true;
     if (!error && layout->reduction_count) {
         common.releases_early = true;

@@ -15,7 +15,8 @@
 #define _Alignas alignas
 #define __typeof__ decltype
 
-#define YOKE_COMPONENT(vector, axis) ((axis) == 0 ? (vector).x : (axis) == 1 ? (vector).y : (vector).z)
+#define YOKE_COMPONENT(vector, axis) \
+    ((axis) == 0 ? (vector).x : (axis) == 1 ? (vector).y : (vector).z)
 #define yoke_local_id(axis) YOKE_COMPONENT(threadIdx, axis)
 #define yoke_local_size(axis) YOKE_COMPONENT(blockDim, axis)
 #define yoke_group_id(axis) YOKE_COMPONENT(blockIdx, axis)

@@ -40,7 +40,8 @@ static yoke_status compile(const struct yoke_compiler *compiler, const char *tex
     nvrtcProgram program;
     if (nvrtcCreateProgram(&program, text, "<yoke>", 0, NULL, NULL) != NVRTC_SUCCESS)
         return yoke_fail_no_memory();
-    const yoke_status status = collect(program, nvrtcCompileProgram(program, count, options), binary);
+    const yoke_status status =
+        collect(program, nvrtcCompileProgram(program, count, options), binary);
     nvrtcDestroyProgram(&program);
     return status;
 }

@@ -7,19 +7,21 @@
 #include "support/util.h"
 
 enum {
-    SHORTEST_LOOP = 32,  /* Fewer launches than this do not repay a graph. */
+    SHORTEST_LOOP = 32, /* Fewer launches than this do not repay a graph. */
     FIRST_BATCH = 16,
     COVER_PER_NODE = 12, /* The shortest launches that run while one node is added to a graph. */
 };
 
-static yoke_status launch_directly(struct yoke_cuda_launcher *launcher, uint32_t start, uint32_t end)
+static yoke_status launch_directly(struct yoke_cuda_launcher *launcher, uint32_t start,
+                                   uint32_t end)
 {
     for (uint32_t launch = start; launch < end; launch++) {
         const struct yoke_call *call = yoke_sequence_call(launcher->sequence, launch);
         unsigned extents[3] = {0};
         if (!call->kernel->wrapped)
             yoke_frame_extents(yoke_sequence_frame(launcher->sequence, launch), extents);
-        YOKE_TRY(yoke_cuda_launch(launcher, launch, yoke_cuda_geometry(launcher, call, extents), NULL));
+        YOKE_TRY(
+            yoke_cuda_launch(launcher, launch, yoke_cuda_geometry(launcher, call, extents), NULL));
     }
     return YOKE_OK;
 }
@@ -50,8 +52,9 @@ static struct outline outline_of(const struct yoke_sequence *sequence, uint32_t 
     for (uint32_t place = 0; place < period; place++) {
         const uint64_t identity = yoke_launch_identify(sequence, start + place).low64;
         outline.name += identity;
-        outline.frames += XXH3_64bits_withSeed(yoke_sequence_frame(sequence, start + place),
-                                               yoke_sequence_call(sequence, start + place)->frame_size, identity);
+        outline.frames +=
+            XXH3_64bits_withSeed(yoke_sequence_frame(sequence, start + place),
+                                 yoke_sequence_call(sequence, start + place)->frame_size, identity);
         outline.first = identity < least ? place : outline.first;
         least = MIN(least, identity);
         outline.table_bytes += yoke_launch_table_bytes(sequence, start + place);
@@ -60,12 +63,14 @@ static struct outline outline_of(const struct yoke_sequence *sequence, uint32_t 
     return outline;
 }
 
-static bool frames_repeat(const struct yoke_sequence *sequence, uint32_t start, struct yoke_loop loop)
+static bool frames_repeat(const struct yoke_sequence *sequence, uint32_t start,
+                          struct yoke_loop loop)
 {
     for (uint32_t launch = start + loop.period; launch < start + loop.length; launch++) {
         const void *frame = yoke_sequence_frame(sequence, launch);
         const void *earlier = yoke_sequence_frame(sequence, launch - loop.period);
-        if (frame != earlier && memcmp(frame, earlier, yoke_sequence_call(sequence, launch)->frame_size) != 0)
+        if (frame != earlier &&
+            memcmp(frame, earlier, yoke_sequence_call(sequence, launch)->frame_size) != 0)
             return false;
     }
     return true;
@@ -77,16 +82,19 @@ static uint32_t next_length(struct yoke_batch_model model, const struct yoke_loo
                             uint32_t period, uint32_t queued, uint32_t left, uint32_t fitting)
 {
     const uint32_t fixed = (uint32_t)yoke_machine.options.batch;
-    const uint32_t wanted = yoke_batch_size(model, fixed, history->launches, period, MIN(left, fitting));
+    const uint32_t wanted =
+        yoke_batch_size(model, fixed, history->launches, period, MIN(left, fitting));
     if (fixed || wanted <= history->longest)
         return wanted;
     if (history->launches < SHORTEST_LOOP)
         return 0;
     if (!history->longest)
-        return yoke_batch_size(model, 0, history->launches, period, MIN(wanted, MAX(FIRST_BATCH, period)));
+        return yoke_batch_size(model, 0, history->launches, period,
+                               MIN(wanted, MAX(FIRST_BATCH, period)));
     /* Groups that are too short to give cover still get the graph, once it is overdue. */
     const bool can_cover = queued + left >= (COVER_PER_NODE + 2) * wanted;
-    const bool is_time = can_cover ? queued >= COVER_PER_NODE * wanted : wanted >= 4 * history->longest;
+    const bool is_time =
+        can_cover ? queued >= COVER_PER_NODE * wanted : wanted >= 4 * history->longest;
     return is_time ? wanted : history->longest;
 }
 
@@ -94,8 +102,10 @@ static yoke_status run_loop(struct yoke_cuda_launcher *launcher, uint32_t start,
                             struct yoke_loop loop)
 {
     const struct outline outline = outline_of(launcher->sequence, start, loop.period);
-    struct yoke_loop_history *history = yoke_graph_cache_history(launcher->worker->graphs, outline.name);
-    if (!history->varies && ((history->launches && history->frames != outline.frames) || !frames_repeat(launcher->sequence, start, loop))) {
+    struct yoke_loop_history *history =
+        yoke_graph_cache_history(launcher->worker->graphs, outline.name);
+    if (!history->varies && ((history->launches && history->frames != outline.frames) ||
+                             !frames_repeat(launcher->sequence, start, loop))) {
         history->varies = true;
         history->longest = 0;
     }
@@ -107,11 +117,13 @@ static yoke_status run_loop(struct yoke_cuda_launcher *launcher, uint32_t start,
     batch.start = start + outline.first;
     batch.steady = !history->varies;
     const uint32_t end = start + loop.length;
-    const uint32_t fitting = (uint32_t)(YOKE_GRAPH_TABLE_BYTES / MAX(outline.table_bytes, 1)) * loop.period;
+    const uint32_t fitting =
+        (uint32_t)(YOKE_GRAPH_TABLE_BYTES / MAX(outline.table_bytes, 1)) * loop.period;
     bool queued = outline.capturable;
     YOKE_TRY(launch_directly(launcher, start, batch.start));
-    while (queued && (batch.length = next_length(launcher->device->batch_model, history, loop.period,
-                                                 batch.start - start, end - batch.start, fitting))) {
+    while (queued &&
+           (batch.length = next_length(launcher->device->batch_model, history, loop.period,
+                                       batch.start - start, end - batch.start, fitting))) {
         history->longest = MAX(history->longest, batch.length);
         yoke_batch_describe(launcher, &batch);
         YOKE_TRY(yoke_batch_replay(launcher, &batch, &queued));

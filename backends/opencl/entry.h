@@ -19,15 +19,15 @@ struct yoke_launch {
 #define YOKE_GROUP_SIZE
 #endif
 
-#define YOKE_ENTRY(name, work)                                                                 \
+#define YOKE_ENTRY(name, work)                                                                     \
     __kernel YOKE_GROUP_SIZE void name(YOKE_BUFFERS(YOKE_POINTER) const struct yoke_launch launch, \
-                                       const struct yoke_frame frame, __global void *partials) \
-    {                                                                                          \
-        struct yoke_context context;                                                           \
-        context.shapes = launch.shapes;                                                        \
-        YOKE_BUFFERS(YOKE_BIND_BUFFER)                                                         \
-        YOKE_LOCALS(YOKE_BIND_LOCAL)                                                           \
-        work;                                                                                  \
+                                       const struct yoke_frame frame, __global void *partials)     \
+    {                                                                                              \
+        struct yoke_context context;                                                               \
+        context.shapes = launch.shapes;                                                            \
+        YOKE_BUFFERS(YOKE_BIND_BUFFER)                                                             \
+        YOKE_LOCALS(YOKE_BIND_LOCAL)                                                               \
+        work;                                                                                      \
     }
 
 /* A reduction's large form serves every range. */

@@ -31,16 +31,16 @@
 #define yoke_atomic_cas_int(target, expected, desired) \
     atomic_cmpxchg(target, (int)(expected), (int)(desired))
 
-#define YOKE_DEFINE_ATOMIC_ADD(type, bits, exchange)                               \
-    static inline type yoke_atomic_add_##type(__global type *target, type value) \
-    {                                                                              \
-        volatile __global bits *word = (volatile __global bits *)target;           \
-        bits expected, seen = *word;                                               \
-        do {                                                                       \
-            expected = seen;                                                       \
+#define YOKE_DEFINE_ATOMIC_ADD(type, bits, exchange)                                 \
+    static inline type yoke_atomic_add_##type(__global type *target, type value)     \
+    {                                                                                \
+        volatile __global bits *word = (volatile __global bits *)target;             \
+        bits expected, seen = *word;                                                 \
+        do {                                                                         \
+            expected = seen;                                                         \
             seen = exchange(word, expected, as_##bits(as_##type(expected) + value)); \
-        } while (seen != expected);                                                \
-        return as_##type(seen);                                                    \
+        } while (seen != expected);                                                  \
+        return as_##type(seen);                                                      \
     }
 YOKE_DEFINE_ATOMIC_ADD(float, int, atomic_cmpxchg)
 #if defined(cl_khr_fp64) && defined(cl_khr_int64_base_atomics)
@@ -59,7 +59,9 @@ static inline int yoke_abs(int x)
 
 #ifdef cl_khr_fp64
 #define YOKE_OVERLOADED static inline __attribute__((overloadable))
-#define YOKE_REAL_TYPE(x) __typeof__(__builtin_choose_expr(__builtin_types_compatible_p(__typeof__(+(x)), float), 0.0f, 0.0))
+#define YOKE_REAL_TYPE(x)                                                                         \
+    __typeof__(__builtin_choose_expr(__builtin_types_compatible_p(__typeof__(+(x)), float), 0.0f, \
+                                     0.0))
 #include "language/mixed_math.h"
 #endif
 

@@ -57,8 +57,10 @@ static yoke_status find_entry(const struct yoke_opencl_device *state,
     YOKE_TRY(yoke_opencl_status(error, "find an entry point"));
     size_t lanes = 1;
     cl_ulong needed = 0, available = 0;
-    clGetKernelWorkGroupInfo(*entry, state->id, CL_KERNEL_WORK_GROUP_SIZE, sizeof lanes, &lanes, NULL);
-    clGetKernelWorkGroupInfo(*entry, state->id, CL_KERNEL_LOCAL_MEM_SIZE, sizeof needed, &needed, NULL);
+    clGetKernelWorkGroupInfo(*entry, state->id, CL_KERNEL_WORK_GROUP_SIZE, sizeof lanes, &lanes,
+                             NULL);
+    clGetKernelWorkGroupInfo(*entry, state->id, CL_KERNEL_LOCAL_MEM_SIZE, sizeof needed, &needed,
+                             NULL);
     clGetDeviceInfo(state->id, CL_DEVICE_LOCAL_MEM_SIZE, sizeof available, &available, NULL);
     program->limits.lanes = (int)MIN((size_t)program->limits.lanes, lanes);
     if (needed > available)
@@ -85,12 +87,14 @@ static yoke_status fill_program(const struct yoke_device *device, const struct y
 {
     const struct yoke_opencl_device *state = device->state;
     cl_int error;
-    program->program = clCreateProgramWithBinary(state->context, 1, &state->id, &binary.size,
-                                                 (const unsigned char **)&binary.data, NULL, &error);
+    program->program =
+        clCreateProgramWithBinary(state->context, 1, &state->id, &binary.size,
+                                  (const unsigned char **)&binary.data, NULL, &error);
     YOKE_TRY(yoke_opencl_status(error, "load a kernel"));
     YOKE_TRY(build(state, program->program, device->compiler.options));
 
-    program->limits = (struct yoke_simt_limits){.lanes = YOKE_MAX_LANES, .roomy_groups = UINT32_MAX};
+    program->limits =
+        (struct yoke_simt_limits){.lanes = YOKE_MAX_LANES, .roomy_groups = UINT32_MAX};
     YOKE_TRY(find_entry(state, program, "yoke_small", &program->small));
     if (layout->reduction_count)
         YOKE_TRY(find_entry(state, program, "yoke_finish", &program->finish));

@@ -45,8 +45,9 @@ static cl_int enqueue(const struct yoke_opencl_device *state, cl_kernel entry,
     const size_t global[3] = {geometry.groups[0] * local[0], geometry.groups[1] * local[1],
                               geometry.groups[2]};
     const cl_int error = set_arguments(state, entry, sequence, launch);
-    return error ? error
-                 : clEnqueueNDRangeKernel(state->queue, entry, 3, NULL, global, local, 0, NULL, NULL);
+    return error
+               ? error
+               : clEnqueueNDRangeKernel(state->queue, entry, 3, NULL, global, local, 0, NULL, NULL);
 }
 
 static yoke_status run_launch(const struct yoke_device *device,
@@ -62,8 +63,9 @@ static yoke_status run_launch(const struct yoke_device *device,
     yoke_frame_extents(yoke_sequence_frame(sequence, launch), extents);
     const struct yoke_geometry geometry =
         yoke_geometry_for(&kernel->layout, extents, &program->limits);
-    cl_int error = enqueue(device->state, geometry.large && program->large ? program->large : program->small, geometry,
-                           sequence, launch);
+    cl_int error =
+        enqueue(device->state, geometry.large && program->large ? program->large : program->small,
+                geometry, sequence, launch);
     if (!error && program->finish)
         error = enqueue(device->state, program->finish, yoke_geometry_to_finish(&kernel->layout),
                         sequence, launch);

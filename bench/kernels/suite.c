@@ -10,8 +10,8 @@
 
 extern struct yoke_kernel sum, largest_change;
 
-#define STEP(name)                                                                       \
-    static void name(const struct workload *workload, void *const *fields,               \
+#define STEP(name)                                                         \
+    static void name(const struct workload *workload, void *const *fields, \
                      __attribute__((unused)) int step, __attribute__((unused)) void *stream)
 
 STEP(step_transpose)
@@ -32,23 +32,27 @@ STEP(step_alignment)
 
 STEP(step_sum)
 {
-    must(yoke_task_insert(&sum, YOKE_RANGE(workload->size), STARPU_R, fields[0], STARPU_W, fields[1], 0));
+    must(yoke_task_insert(&sum, YOKE_RANGE(workload->size), STARPU_R, fields[0], STARPU_W,
+                          fields[1], 0));
 }
 
 STEP(step_flow)
 {
     const struct flow flow = {workload->size, workload->size, .relaxation = 1.2f, .force = 1e-5f};
-    must(submit_flow_step(flow, (starpu_data_handle_t[]){fields[0], fields[1]}, fields[2], fields[3], step));
+    must(submit_flow_step(flow, (starpu_data_handle_t[]){fields[0], fields[1]}, fields[2],
+                          fields[3], step));
 }
 
 STEP(step_and_test)
 {
     const int n = workload->size;
     const float gain = gain_at(workload, step);
-    must(yoke_task_insert(workload->kernels[0], YOKE_RANGE(n, n), STARPU_R, fields[step % 2], STARPU_W,
-                          fields[1 - step % 2], STARPU_R, fields[2], YOKE_ARG(n), YOKE_ARG(gain), 0));
-    must(yoke_task_insert(&largest_change, YOKE_RANGE(workload->fields->count), STARPU_R, fields[step % 2], STARPU_R,
-                          fields[1 - step % 2], STARPU_W, fields[3], 0));
+    must(yoke_task_insert(workload->kernels[0], YOKE_RANGE(n, n), STARPU_R, fields[step % 2],
+                          STARPU_W, fields[1 - step % 2], STARPU_R, fields[2], YOKE_ARG(n),
+                          YOKE_ARG(gain), 0));
+    must(yoke_task_insert(&largest_change, YOKE_RANGE(workload->fields->count), STARPU_R,
+                          fields[step % 2], STARPU_R, fields[1 - step % 2], STARPU_W, fields[3],
+                          0));
     starpu_data_acquire(fields[3], STARPU_R);
     const float change = *(float *)starpu_data_get_local_ptr(fields[3]);
     starpu_data_release(fields[3]);
@@ -59,7 +63,9 @@ STEP(step_and_test)
 /* The peer that runs the same algorithm, written directly for the backend. */
 static const struct contender *direct_peer(void)
 {
-    return native_peer() == &stream_peer ? &cuda_peer : native_peer() == &openmp_peer ? &openmp_peer : NULL;
+    return native_peer() == &stream_peer   ? &cuda_peer
+           : native_peer() == &openmp_peer ? &openmp_peer
+                                           : NULL;
 }
 
 static int repeats(void)

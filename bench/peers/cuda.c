@@ -48,8 +48,8 @@ static double run_cuda(const struct workload *workload, int batch, void *result)
     const double seconds = seconds_now() - began;
 
     check(cudaGetLastError());
-    check(cudaMemcpy(result, fields[workload->result], field_bytes(&workload->fields[workload->result]),
-                     cudaMemcpyDeviceToHost));
+    check(cudaMemcpy(result, fields[workload->result],
+                     field_bytes(&workload->fields[workload->result]), cudaMemcpyDeviceToHost));
     for (int i = 0; i < count; i++)
         check(cudaFree(fields[i]));
     if (executable)

@@ -11,7 +11,7 @@ extern "C" {
 #include "workload.h"
 }
 
-#define STEP(name)                                                                        \
+#define STEP(name) \
     extern "C" void name(const workload *job, void *const *fields, int step, void *stream)
 #define ON_STREAM 0, static_cast<cudaStream_t>(stream)
 
@@ -51,16 +51,17 @@ __global__ void relax(const float *__restrict__ t, float *__restrict__ next,
 {
     const int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
     if (x < n && y < n)
-        next[y * n + x] = STENCIL(t[y * n + x], t[y * n + max(x - 1, 0)], t[y * n + min(x + 1, n - 1)],
-                                  t[max(y - 1, 0) * n + x], t[min(y + 1, n - 1) * n + x],
-                                  gain * source[y * n + x]);
+        next[y * n + x] = STENCIL(t[y * n + x], t[y * n + max(x - 1, 0)],
+                                  t[y * n + min(x + 1, n - 1)], t[max(y - 1, 0) * n + x],
+                                  t[min(y + 1, n - 1) * n + x], gain * source[y * n + x]);
 }
 
 STEP(cuda_stencil)
 {
     const int n = job->size;
     const dim3 block = n > 64 ? dim3(128, 2) : dim3(32, 8);
-    for (float *const *chain = (float *const *)fields; chain < (float *const *)fields + field_count(job); chain += 3)
+    for (float *const *chain = (float *const *)fields;
+         chain < (float *const *)fields + field_count(job); chain += 3)
         relax<<<dim3(blocks(n, block.x), blocks(n, block.y)), block, ON_STREAM>>>(
             chain[step % 2], chain[1 - step % 2], chain[2], n, gain_at(job, step));
 }
@@ -154,8 +155,8 @@ STEP(cuda_scan)
     scan_each<<<tiles, SCAN_LANES, ON_STREAM>>>(in, totals, (int *)fields[1], job->size);
 }
 
-__global__ void align(const char *__restrict__ a, const char *__restrict__ b, int *bottom, int *right,
-                      int *corners, int n, int diagonal, int first)
+__global__ void align(const char *__restrict__ a, const char *__restrict__ b, int *bottom,
+                      int *right, int *corners, int n, int diagonal, int first)
 {
     constexpr int side = ALIGNMENT_TILE;
     __shared__ int letters[3 * side], passed[2 * side][side + 1];
@@ -189,8 +190,9 @@ STEP(cuda_alignment)
     const int tiles = blocks(job->size, ALIGNMENT_TILE);
     for (int diagonal = 0; diagonal < 2 * tiles - 1; diagonal++) {
         const int first = max(0, diagonal - tiles + 1), end = min(tiles, diagonal + 1);
-        align<<<end - first, ALIGNMENT_TILE, ON_STREAM>>>((char *)fields[0], (char *)fields[1], (int *)fields[2],
-                                                          (int *)fields[3], (int *)fields[4], job->size, diagonal, first);
+        align<<<end - first, ALIGNMENT_TILE, ON_STREAM>>>(
+            (char *)fields[0], (char *)fields[1], (int *)fields[2], (int *)fields[3],
+            (int *)fields[4], job->size, diagonal, first);
     }
 }
 

@@ -98,8 +98,9 @@ static double run_opencl(const struct workload *workload, int width, void *resul
         fields[i] = clCreateBuffer(shared.context, CL_MEM_READ_WRITE,
                                    field_bytes(&workload->fields[i]), NULL, &error);
         check(error);
-        check(clEnqueueWriteBuffer(shared.queue, fields[i], CL_TRUE, 0, field_bytes(&workload->fields[i]),
-                                   workload->fields[i].data, 0, NULL, NULL));
+        check(clEnqueueWriteBuffer(shared.queue, fields[i], CL_TRUE, 0,
+                                   field_bytes(&workload->fields[i]), workload->fields[i].data, 0,
+                                   NULL, NULL));
     }
     check(clFinish(shared.queue));
 
@@ -110,7 +111,8 @@ static double run_opencl(const struct workload *workload, int width, void *resul
     const double seconds = seconds_now() - began;
 
     check(clEnqueueReadBuffer(shared.queue, fields[workload->result], CL_TRUE, 0,
-                              field_bytes(&workload->fields[workload->result]), result, 0, NULL, NULL));
+                              field_bytes(&workload->fields[workload->result]), result, 0, NULL,
+                              NULL));
     for (int i = 0; i < count; i++)
         clReleaseMemObject(fields[i]);
     clReleaseKernel(kernel);

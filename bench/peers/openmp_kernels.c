@@ -13,7 +13,7 @@
 #define EACH_WIDTH
 #endif
 
-#define STEP(name)                                                              \
+#define STEP(name)                                                             \
     EACH_WIDTH void name(const struct workload *workload, void *const *fields, \
                          __attribute__((unused)) int step, __attribute__((unused)) void *stream)
 
@@ -45,7 +45,8 @@ STEP(openmp_stencil)
 #pragma omp for schedule(static)
     for (long y = 0; y < n; y++) {
         const float *restrict row = (float *)fields[step % 2] + y * n;
-        const float *restrict south = y ? row - n : row, *restrict north = y < n - 1 ? row + n : row;
+        const float *restrict south = y ? row - n : row, *restrict north =
+                                                             y < n - 1 ? row + n : row;
         const float *restrict source = (float *)fields[2] + y * n;
         float *restrict next = (float *)fields[1 - step % 2] + y * n;
 #define UPDATE(x, west, east) \
@@ -77,7 +78,8 @@ STEP(openmp_scan)
     const int *in = fields[0];
     int *out = fields[1];
     const long thread = omp_get_thread_num(), threads = omp_get_num_threads();
-    const long first = workload->size * thread / threads, end = workload->size * (thread + 1) / threads;
+    const long first = workload->size * thread / threads,
+               end = workload->size * (thread + 1) / threads;
     int sum = 0;
     for (long i = first; i < end; i++)
         sum += in[i];
@@ -128,7 +130,8 @@ STEP(openmp_sum)
     const double *x = fields[0];
     double *total = fields[1], sum = 0;
     const long thread = omp_get_thread_num(), threads = omp_get_num_threads();
-    const long first = workload->size * thread / threads, end = workload->size * (thread + 1) / threads;
+    const long first = workload->size * thread / threads,
+               end = workload->size * (thread + 1) / threads;
 #pragma omp single
     *total = 0;
 #pragma omp simd reduction(+ : sum)

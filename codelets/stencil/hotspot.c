@@ -64,14 +64,16 @@ yoke_status yoke_hotspot_prepare(void)
 
 static bool holds_grid(starpu_data_handle_t field, const struct yoke_hotspot *chip)
 {
-    return field && starpu_data_get_size(field) == sizeof(float) * (size_t)chip->rows * (size_t)chip->columns;
+    return field && starpu_data_get_size(field) ==
+                        sizeof(float) * (size_t)chip->rows * (size_t)chip->columns;
 }
 
 yoke_status yoke_hotspot_advance(struct yoke_hotspot *chip, long steps)
 {
     if (chip->rows < 1 || chip->rows > YOKE_HOTSPOT_MAX_SIDE || chip->columns < 1 ||
         chip->columns > YOKE_HOTSPOT_MAX_SIDE)
-        return yoke_fail(YOKE_INVALID, "hotspot: a side has from 1 to %d cells", YOKE_HOTSPOT_MAX_SIDE);
+        return yoke_fail(YOKE_INVALID, "hotspot: a side has from 1 to %d cells",
+                         YOKE_HOTSPOT_MAX_SIDE);
     if (!holds_grid(chip->power, chip) || !holds_grid(chip->temperature, chip) ||
         !holds_grid(chip->spare, chip))
         return yoke_fail(YOKE_INVALID, "hotspot: each field must hold %d x %d floats", chip->rows,
@@ -83,9 +85,9 @@ yoke_status yoke_hotspot_advance(struct yoke_hotspot *chip, long steps)
                                         (float)(scale * cell.y), (float)(scale * cell.ambient)};
     for (long step = 0; step < steps; step++) {
         starpu_data_handle_t next = chip->spare;
-        YOKE_TRY(yoke_task_insert(&yoke_hotspot_step, YOKE_RANGE(chip->columns, chip->rows), STARPU_R,
-                                  chip->temperature, STARPU_R, chip->power, STARPU_W, next,
-                                  YOKE_ARG(rates), YOKE_ARG(chip->columns), 0));
+        YOKE_TRY(yoke_task_insert(&yoke_hotspot_step, YOKE_RANGE(chip->columns, chip->rows),
+                                  STARPU_R, chip->temperature, STARPU_R, chip->power, STARPU_W,
+                                  next, YOKE_ARG(rates), YOKE_ARG(chip->columns), 0));
         chip->spare = chip->temperature;
         chip->temperature = next;
     }

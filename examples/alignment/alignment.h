@@ -25,7 +25,8 @@ struct alignment {
 /* The range and a value change at every launch, and the loop still replays from the cache. */
 static inline yoke_status submit_alignment(const struct alignment *job)
 {
-    const int down = howmany(job->rows, ALIGNMENT_TILE), across = howmany(job->columns, ALIGNMENT_TILE);
+    const int down = howmany(job->rows, ALIGNMENT_TILE),
+              across = howmany(job->columns, ALIGNMENT_TILE);
     yoke_status status = YOKE_OK;
     for (int diagonal = 0; diagonal < down + across - 1 && !status; diagonal++)
         status = yoke_task_insert(

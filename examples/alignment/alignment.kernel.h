@@ -11,7 +11,8 @@ YOKE_KERNEL(align_tiles, YOKE_TEAM(ALIGNMENT_TILE), YOKE_IN(char, a), YOKE_IN(ch
 {
     YOKE_TEAMS(down) {
         const int top = down * ALIGNMENT_TILE, left = (diagonal - down) * ALIGNMENT_TILE;
-        const int height = min(rows - top, ALIGNMENT_TILE), width = min(columns - left, ALIGNMENT_TILE);
+        const int height = min(rows - top, ALIGNMENT_TILE),
+                  width = min(columns - left, ALIGNMENT_TILE);
         YOKE_PRIVATE(int, letter);
         YOKE_PRIVATE(int, score);
         YOKE_PRIVATE(int, corner);

@@ -40,7 +40,8 @@ int main(void)
                                   share(right, ROWS, sizeof(int)),
                                   share(corners, howmany(ROWS, ALIGNMENT_TILE), sizeof(int))};
     must(submit_alignment(&job));
-    const starpu_data_handle_t handles[] = {job.a, job.b, job.bottom_edge, job.right_edge, job.corners};
+    const starpu_data_handle_t handles[] = {job.a, job.b, job.bottom_edge, job.right_edge,
+                                            job.corners};
     for (int i = 0; i < 5; i++)
         starpu_data_unregister(handles[i]);
     must(yoke_shutdown());

@@ -47,7 +47,8 @@ YOKE_KERNEL(flow_step, YOKE_IN(struct cell, cells), YOKE_IN(char, solid),
         struct cell cell;
         YOKE_UNROLL
         for (int q = 0; q < 9; q++) {
-            const int from = wrap(y - north[q], flow.height) * flow.width + wrap(x - east[q], flow.width);
+            const int from =
+                wrap(y - north[q], flow.height) * flow.width + wrap(x - east[q], flow.width);
             /* What would come out of a solid cell is what went towards it. */
             const float arriving = cells[from].f[q];
             cell.f[q] = solid[from] ? own.f[opposite[q]] : arriving;

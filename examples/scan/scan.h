@@ -21,7 +21,8 @@ static inline yoke_status submit_scan(starpu_data_handle_t in, starpu_data_handl
     yoke_status status = yoke_task_insert(&total_tiles, YOKE_RANGE(tiles), STARPU_R, in, STARPU_W,
                                           totals, YOKE_ARG(count), 0);
     if (!status)
-        status = yoke_task_insert(&scan_totals, YOKE_RANGE(1), STARPU_RW, totals, YOKE_ARG(tiles), 0);
+        status =
+            yoke_task_insert(&scan_totals, YOKE_RANGE(1), STARPU_RW, totals, YOKE_ARG(tiles), 0);
     if (!status)
         status = yoke_task_insert(&scan_tiles, YOKE_RANGE(tiles), STARPU_R, in, STARPU_R, totals,
                                   STARPU_W, out, YOKE_ARG(count), 0);

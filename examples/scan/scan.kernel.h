@@ -15,13 +15,17 @@ static inline int scan_lanes(YOKE_SHARED int sums[2][SCAN_LANES])
 /* Loads up to a tile of `count` items, and stores `before` plus the running sum of each. Each lane
  * takes one run; the extra column keeps them on different memory banks of a GPU. */
 static inline void scan_tile(YOKE_GLOBAL const int *in, YOKE_GLOBAL int *out, int count, int before,
-                             YOKE_SHARED int runs[SCAN_LANES][SCAN_RUN + 1], YOKE_SHARED int sums[2][SCAN_LANES])
+                             YOKE_SHARED int runs[SCAN_LANES][SCAN_RUN + 1],
+                             YOKE_SHARED int sums[2][SCAN_LANES])
 {
-    /* On a CPU, copies under a condition are several times slower, so only the last tile has them. */
+    /* On a CPU, copies under a condition are several times slower, so only the last tile has them.
+     */
     if (count >= SCAN_TILE)
-        YOKE_SPREAD_2D(k, run, SCAN_RUN, SCAN_LANES) runs[run][k] = in[run * SCAN_RUN + k];
+        YOKE_SPREAD_2D(k, run, SCAN_RUN, SCAN_LANES)
+            runs[run][k] = in[run * SCAN_RUN + k];
     else
-        YOKE_SPREAD(i, SCAN_TILE) runs[i / SCAN_RUN][i % SCAN_RUN] = i < count ? in[i] : 0;
+        YOKE_SPREAD(i, SCAN_TILE)
+            runs[i / SCAN_RUN][i % SCAN_RUN] = i < count ? in[i] : 0;
     YOKE_LANES(lane) {
         for (int k = 0; k < SCAN_RUN; k += 16) {
             YOKE_PREFETCH(in + SCAN_TILE + lane * SCAN_RUN + k);
@@ -34,11 +38,14 @@ static inline void scan_tile(YOKE_GLOBAL const int *in, YOKE_GLOBAL int *out, in
         sums[0][lane] = sum;
     }
     const int row = scan_lanes(sums);
-    YOKE_LANES(lane) sums[!row][lane] = before + (lane ? sums[row][lane - 1] : 0);
+    YOKE_LANES(lane)
+        sums[!row][lane] = before + (lane ? sums[row][lane - 1] : 0);
     if (count >= SCAN_TILE)
-        YOKE_SPREAD_2D(k, run, SCAN_RUN, SCAN_LANES) out[run * SCAN_RUN + k] = sums[!row][run] + runs[run][k];
+        YOKE_SPREAD_2D(k, run, SCAN_RUN, SCAN_LANES)
+            out[run * SCAN_RUN + k] = sums[!row][run] + runs[run][k];
     else
-        YOKE_SPREAD(i, count) out[i] = sums[!row][i / SCAN_RUN] + runs[i / SCAN_RUN][i % SCAN_RUN];
+        YOKE_SPREAD(i, count)
+            out[i] = sums[!row][i / SCAN_RUN] + runs[i / SCAN_RUN][i % SCAN_RUN];
 }
 
 YOKE_KERNEL(total_tiles, YOKE_TEAM(SCAN_LANES), YOKE_IN(int, in), YOKE_OUT(int, totals),
@@ -46,7 +53,8 @@ YOKE_KERNEL(total_tiles, YOKE_TEAM(SCAN_LANES), YOKE_IN(int, in), YOKE_OUT(int, 
 {
     YOKE_TEAMS(tile) {
         const int first = tile * SCAN_TILE;
-        YOKE_SPREAD(line, SCAN_TILE / 16) YOKE_PREFETCH(in + first + SCAN_TILE + 16 * line);
+        YOKE_SPREAD(line, SCAN_TILE / 16)
+            YOKE_PREFETCH(in + first + SCAN_TILE + 16 * line);
         if (count - first >= SCAN_TILE)
             YOKE_LANES(lane) {
                 int sum = 0;
@@ -56,7 +64,8 @@ YOKE_KERNEL(total_tiles, YOKE_TEAM(SCAN_LANES), YOKE_IN(int, in), YOKE_OUT(int, 
                 sums[0][lane] = sum;
             }
         else
-            YOKE_LANES(lane) sums[0][lane] = 0; /* Nothing follows the last tile. */
+            YOKE_LANES(lane)
+                sums[0][lane] = 0; /* Nothing follows the last tile. */
         const int row = scan_lanes(sums);
         YOKE_LANES(lane) {
             if (lane == SCAN_LANES - 1)
@@ -67,7 +76,8 @@ YOKE_KERNEL(total_tiles, YOKE_TEAM(SCAN_LANES), YOKE_IN(int, in), YOKE_OUT(int, 
 
 /* One team walks through the totals. */
 YOKE_KERNEL(scan_totals, YOKE_TEAM(SCAN_LANES), YOKE_INOUT(int, totals), YOKE_VALUE(int, count),
-            YOKE_LOCAL(int, runs, [SCAN_LANES][SCAN_RUN + 1]), YOKE_LOCAL(int, sums, [2][SCAN_LANES]))
+            YOKE_LOCAL(int, runs, [SCAN_LANES][SCAN_RUN + 1]),
+            YOKE_LOCAL(int, sums, [2][SCAN_LANES]))
 {
     for (int first = 0; first < count; first += SCAN_TILE)
         scan_tile(totals + first, totals + first, count - first, first ? totals[first - 1] : 0,
@@ -75,7 +85,8 @@ YOKE_KERNEL(scan_totals, YOKE_TEAM(SCAN_LANES), YOKE_INOUT(int, totals), YOKE_VA
 }
 
 YOKE_KERNEL(scan_tiles, YOKE_TEAM(SCAN_LANES), YOKE_IN(int, in), YOKE_IN(int, totals),
-            YOKE_OUT(int, out), YOKE_VALUE(int, count), YOKE_LOCAL(int, runs, [SCAN_LANES][SCAN_RUN + 1]),
+            YOKE_OUT(int, out), YOKE_VALUE(int, count),
+            YOKE_LOCAL(int, runs, [SCAN_LANES][SCAN_RUN + 1]),
             YOKE_LOCAL(int, sums, [2][SCAN_LANES]))
 {
     YOKE_TEAMS(tile) {

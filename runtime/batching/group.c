@@ -11,8 +11,8 @@
 
 enum { MAX_GROUPS = 8192 };
 
-/* A worker gives a loop's young group time to fill, for as long as launches keep coming. Without that, a
- * fast worker and its submitter fall into step, one task for each launch. */
+/* A worker gives a loop's young group time to fill, for as long as launches keep coming. Without
+ * that, a fast worker and its submitter fall into step, one task for each launch. */
 #define LINGER_SECONDS 100e-6
 #define QUIET_SECONDS 12e-6
 
@@ -261,7 +261,8 @@ static yoke_status submit(struct group *group, const struct yoke_arguments *argu
                           uint32_t where)
 {
     uint8_t slots[YOKE_MAX_BUFFERS];
-    yoke_ledger_plan(&groups.ledger, &arguments->request, memory_budget(where), &group->entry, slots);
+    yoke_ledger_plan(&groups.ledger, &arguments->request, memory_budget(where), &group->entry,
+                     slots);
     if (!append(group, arguments, slots))
         return yoke_fail_no_memory();
     group->submitted_at = seconds_now();

@@ -27,6 +27,7 @@ struct yoke_backlog yoke_groups_backlog(void);
 /* Whether a thread is inserting launches at this moment. */
 bool yoke_groups_are_filling(void);
 
-/* The policy's submit_hook and do_schedule. StarPU calls the latter when a thread starts to wait. */
+/* The policy's submit_hook and do_schedule. StarPU calls the latter when a thread starts to wait.
+ */
 void yoke_groups_see_task(struct starpu_task *task);
 void yoke_groups_see_wait(void);

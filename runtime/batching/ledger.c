@@ -248,7 +248,8 @@ static void take_on(struct yoke_ledger *ledger, struct yoke_entry *entry,
         access.mode = hold->used;
     if (!hold->current || !access.mode)
         return;
-    const bool writes = access.mode & YOKE_WRITE && may_wait_for_readers(ledger, entry, access.handle);
+    const bool writes =
+        access.mode & YOKE_WRITE && may_wait_for_readers(ledger, entry, access.handle);
 
     int slot = slot_of(entry, access.handle);
     if (slot < 0) {

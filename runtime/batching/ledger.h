@@ -90,7 +90,8 @@ struct yoke_entry *yoke_ledger_find(struct yoke_ledger *ledger, const struct yok
 void yoke_ledger_join(struct yoke_entry *entry, const struct yoke_request *request,
                       const uint8_t *slots);
 
-/* Chooses the holds of a new group for the launch, within `budget` bytes if the launch's own are. */
+/* Chooses the holds of a new group for the launch, within `budget` bytes if the launch's own are.
+ */
 void yoke_ledger_plan(struct yoke_ledger *ledger, const struct yoke_request *request, size_t budget,
                       struct yoke_entry *entry, uint8_t *slots);
 /* Records that it was submitted. `surprised` says that other tasks came out of the submission. */

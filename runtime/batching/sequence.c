@@ -33,7 +33,8 @@ bool yoke_sequence_append(struct yoke_sequence *sequence, struct yoke_kernel_sta
                  sizeof *sequence->launches) ||
         !reserve(&sequence->calls, &sequence->call_capacity, sequence->call_count + 1,
                  sizeof *sequence->calls) ||
-        !reserve(&sequence->frames, &sequence->frame_capacity, sequence->frame_bytes + padded_size, 1))
+        !reserve(&sequence->frames, &sequence->frame_capacity, sequence->frame_bytes + padded_size,
+                 1))
         return false;
 
     /* In a loop, the call that follows the last one is the likeliest. */
@@ -87,7 +88,8 @@ struct yoke_loop yoke_sequence_find_loop(const struct yoke_sequence *sequence, u
     const struct yoke_launch *launches = sequence->launches + start;
     const uint32_t rest = sequence->length - start;
     struct yoke_loop best = {1, 1};
-    for (uint32_t period = 1; period <= MIN(rest / 2, YOKE_MAX_PERIOD) && best.length < rest; period++) {
+    for (uint32_t period = 1; period <= MIN(rest / 2, YOKE_MAX_PERIOD) && best.length < rest;
+         period++) {
         /* A multiple of a period that fits in its loop stops where that does. */
         if (period % best.period == 0 && period + best.period <= best.length)
             continue;

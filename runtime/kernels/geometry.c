@@ -17,7 +17,8 @@ static struct yoke_geometry tile(const unsigned extents[3], unsigned lanes, unsi
                                  unsigned burst)
 {
     const unsigned rows = (unsigned)MIN(power_of_two_at_least(extents[1]), lanes);
-    const unsigned across = (unsigned)MIN(power_of_two_at_least(extents[0]), MAX(width, lanes / rows));
+    const unsigned across =
+        (unsigned)MIN(power_of_two_at_least(extents[0]), MAX(width, lanes / rows));
     const unsigned down = MIN(rows, lanes / across);
     /* A burst's points lie 32 apart, so a narrower group gains nothing from them. */
     const unsigned span = across < 32 ? across : across * burst;

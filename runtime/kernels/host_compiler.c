@@ -35,8 +35,8 @@ static yoke_status compile_to(const struct yoke_compiler *compiler, const char *
                               const char *path, struct yoke_blob *binary)
 {
     struct yoke_blob log;
-    const int status = run_words(compiler->options,
-                                 (const char *[]){"-x", "c", "-", "-o", path, "-lm", NULL}, text, &log);
+    const int status = run_words(
+        compiler->options, (const char *[]){"-x", "c", "-", "-o", path, "-lm", NULL}, text, &log);
     AUTO_FREE char *said = log.data;
     if (status < 0)
         return yoke_fail(YOKE_SYSTEM_ERROR,

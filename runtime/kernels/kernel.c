@@ -60,10 +60,9 @@ static yoke_status create(const char *source, const char *name, const char *earl
     if (!made)
         return yoke_fail_no_memory();
     made->kernel.source = strdup(source);
-    yoke_status status =
-        made->kernel.source
-            ? yoke_text_for_defines(earlier_defines, defines, (char **)&made->kernel.defines)
-            : yoke_fail_no_memory();
+    yoke_status status = made->kernel.source ? yoke_text_for_defines(earlier_defines, defines,
+                                                                     (char **)&made->kernel.defines)
+                                             : yoke_fail_no_memory();
     if (status == YOKE_OK)
         status = describe(made, name);
     if (status == YOKE_OK)
@@ -129,6 +128,7 @@ struct yoke_cost yoke_kernel_cost(const struct yoke_kernel *kernel, struct yoke_
 {
     if (!kernel->cost)
         return (struct yoke_cost){0, 0};
-    return kernel->cost((double)range.end[0] - range.begin[0], (double)range.end[1] - range.begin[1],
+    return kernel->cost((double)range.end[0] - range.begin[0],
+                        (double)range.end[1] - range.begin[1],
                         (double)range.end[2] - range.begin[2]);
 }

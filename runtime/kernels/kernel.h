@@ -6,7 +6,7 @@
 
 struct yoke_made_kernel {
     struct yoke_kernel kernel;
-    struct starpu_codelet *wrapped;   /* If it has no source. */
+    struct starpu_codelet *wrapped;  /* If it has no source. */
     struct yoke_library description; /* If it has: this holds its parameters. */
 };
 

@@ -17,9 +17,12 @@ static yoke_status fill_state(struct yoke_kernel_state *state)
 {
     if (!state->wrapped) {
         state->where = yoke_machine.allowed;
-        state->codelet = (struct starpu_codelet){
-            .name = state->kernel->name, .where = state->where, .nbuffers = STARPU_VARIABLE_NBUFFERS};
-        state->merger = (struct starpu_codelet){.name = state->kernel->name, .where = state->where, .nbuffers = 2,
+        state->codelet = (struct starpu_codelet){.name = state->kernel->name,
+                                                 .where = state->where,
+                                                 .nbuffers = STARPU_VARIABLE_NBUFFERS};
+        state->merger = (struct starpu_codelet){.name = state->kernel->name,
+                                                .where = state->where,
+                                                .nbuffers = 2,
                                                 .modes = {STARPU_RW | STARPU_COMMUTE, STARPU_R}};
         yoke_install_everywhere(&state->codelet, yoke_single_run);
         yoke_install_everywhere(&state->merger, yoke_redux_merge);

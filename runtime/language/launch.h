@@ -38,7 +38,7 @@ struct yoke_accumulators {
 };
 
 /* For an entry point: declares the local arrays, and points `context` at them. */
-#define YOKE_BIND_LOCAL(type, name, extents)   \
+#define YOKE_BIND_LOCAL(type, name, extents)     \
     YOKE_LOCAL_STORAGE type user_##name extents; \
     context.user_##name = &user_##name;
 
@@ -53,7 +53,8 @@ YOKE_INLINE uint64_t yoke_volume(const struct yoke_frame *frame)
 }
 
 /* `inner` promises that x is at neither end of its row, which lets a row be vectorised. */
-YOKE_INLINE struct yoke_point yoke_locate(const struct yoke_frame *frame, int x, int y, int z, bool inner)
+YOKE_INLINE struct yoke_point yoke_locate(const struct yoke_frame *frame, int x, int y, int z,
+                                          bool inner)
 {
     const int *begin = frame->range.begin, *end = frame->range.end;
     const struct yoke_point point = {
@@ -63,8 +64,9 @@ YOKE_INLINE struct yoke_point yoke_locate(const struct yoke_frame *frame, int x,
     return point;
 }
 
-YOKE_INLINE void yoke_visit_point(const struct yoke_context *context, const struct yoke_frame *frame,
-                                  struct yoke_accumulators *own, int lane, struct yoke_point point)
+YOKE_INLINE void yoke_visit_point(const struct yoke_context *context,
+                                  const struct yoke_frame *frame, struct yoke_accumulators *own,
+                                  int lane, struct yoke_point point)
 {
     YOKE_BODY(point YOKE_ARGUMENTS);
 }

@@ -2,12 +2,24 @@
  * These are the names that programs mostly call so. The backend supplies YOKE_OVERLOADED, and
  * YOKE_REAL_TYPE(x): float for a float, and double for any other number. */
 
-#define YOKE_WRAP_1(name) \
-    YOKE_OVERLOADED float yoke_##name(float x) { return name(x); } \
-    YOKE_OVERLOADED double yoke_##name(double x) { return name(x); }
-#define YOKE_WRAP_2(name) \
-    YOKE_OVERLOADED float yoke_##name(float x, float y) { return name(x, y); } \
-    YOKE_OVERLOADED double yoke_##name(double x, double y) { return name(x, y); }
+#define YOKE_WRAP_1(name)                        \
+    YOKE_OVERLOADED float yoke_##name(float x)   \
+    {                                            \
+        return name(x);                          \
+    }                                            \
+    YOKE_OVERLOADED double yoke_##name(double x) \
+    {                                            \
+        return name(x);                          \
+    }
+#define YOKE_WRAP_2(name)                                  \
+    YOKE_OVERLOADED float yoke_##name(float x, float y)    \
+    {                                                      \
+        return name(x, y);                                 \
+    }                                                      \
+    YOKE_OVERLOADED double yoke_##name(double x, double y) \
+    {                                                      \
+        return name(x, y);                                 \
+    }
 #define YOKE_CALL_1(name, x) yoke_##name((YOKE_REAL_TYPE(x))(x))
 #define YOKE_CALL_2(name, x, y) \
     yoke_##name((YOKE_REAL_TYPE((x) + (y)))(x), (YOKE_REAL_TYPE((x) + (y)))(y))

@@ -6,14 +6,15 @@
 
 #define YOKE_IS_FLOATING(type) ((type)0.5f != 0)
 #define YOKE_IS_SIGNED(type) ((type)-1 < 0)
-#define YOKE_HIGHEST(type)                    \
-    (YOKE_IS_FLOATING(type) ? (type)INFINITY \
-                            : (type)(~(uint64_t)0 >> (64 - 8 * sizeof(type) + YOKE_IS_SIGNED(type))))
+#define YOKE_HIGHEST(type)  \
+    (YOKE_IS_FLOATING(type) \
+         ? (type)INFINITY   \
+         : (type)(~(uint64_t)0 >> (64 - 8 * sizeof(type) + YOKE_IS_SIGNED(type))))
 #define YOKE_LOWEST(type) (YOKE_IS_SIGNED(type) ? (type)(-YOKE_HIGHEST(type) - 1) : (type)0)
 
 #define YOKE_TOTAL_FIELD(type, name, rest...) type user_##name;
-#define YOKE_RESET(type, name, how, rest...)                                  \
-    YOKE_OWN(own->user_##name) = (how) == YOKE_OPERATION_SUM   ? (type)0  \
+#define YOKE_RESET(type, name, how, rest...)                                        \
+    YOKE_OWN(own->user_##name) = (how) == YOKE_OPERATION_SUM   ? (type)0            \
                                  : (how) == YOKE_OPERATION_MIN ? YOKE_HIGHEST(type) \
                                                                : YOKE_LOWEST(type);
 #define YOKE_PUBLISH(type, name, rest...) tree[lane].user_##name = YOKE_OWN(own->user_##name);
@@ -44,7 +45,8 @@ YOKE_INLINE void yoke_reduction_fold(const struct yoke_accumulators *own,
         YOKE_REDUCTIONS(YOKE_PUBLISH)
     }
     YOKE_UNROLL
-    for (int reach = YOKE_FOLD_WIDTH, count = YOKE_LANE_COUNT; reach; count = min(count, reach), reach /= YOKE_FOLD_WIDTH)
+    for (int reach = YOKE_FOLD_WIDTH, count = YOKE_LANE_COUNT; reach;
+         count = min(count, reach), reach /= YOKE_FOLD_WIDTH)
         if (reach < count)
             YOKE_LANES(lane) {
                 if (lane < reach) {

@@ -66,10 +66,12 @@ YOKE_INLINE void yoke_visit_tile(const struct yoke_context *context, const struc
     const uint64_t band = large ? tile / tiling.across : (unsigned)tile / tiling.across;
     const unsigned z = large ? band / tiling.down : (unsigned)band / tiling.down;
     const bool bursts = large && tiling.bursts;
-    const unsigned x = ((unsigned)(tile - band * tiling.across) << tiling.shift) * (bursts ? YOKE_BURST : 1) +
-                       (YOKE_LANE_ID & ((1 << tiling.shift) - 1));
-    const unsigned y = (unsigned)(band - (uint64_t)z * tiling.down) * (YOKE_LANE_COUNT >> tiling.shift) +
-                       (YOKE_LANE_ID >> tiling.shift);
+    const unsigned x =
+        ((unsigned)(tile - band * tiling.across) << tiling.shift) * (bursts ? YOKE_BURST : 1) +
+        (YOKE_LANE_ID & ((1 << tiling.shift) - 1));
+    const unsigned y =
+        (unsigned)(band - (uint64_t)z * tiling.down) * (YOKE_LANE_COUNT >> tiling.shift) +
+        (YOKE_LANE_ID >> tiling.shift);
     if (bursts)
         yoke_visit_burst(context, frame, own, x, y, z, YOKE_LANE_COUNT);
     else if ((x < yoke_extent(frame, 0)) & (y < yoke_extent(frame, 1))) {
@@ -104,11 +106,12 @@ YOKE_INLINE void yoke_cover(const struct yoke_context *context, const struct yok
 #define YOKE_COVER(large) \
     YOKE_DECLARE_TREE;    \
     yoke_cover(&context, &frame, tree, (YOKE_GLOBAL struct yoke_totals *)partials, large)
-#define YOKE_FINISH() \
-    YOKE_DECLARE_TREE; \
-    const int pieces = yoke_tile(&frame).pieces; \
-    yoke_await(true); \
-    yoke_reduction_finish(&context, &frame, tree, (YOKE_GLOBAL struct yoke_totals *)partials, pieces)
+#define YOKE_FINISH()                                                                         \
+    YOKE_DECLARE_TREE;                                                                        \
+    const int pieces = yoke_tile(&frame).pieces;                                              \
+    yoke_await(true);                                                                         \
+    yoke_reduction_finish(&context, &frame, tree, (YOKE_GLOBAL struct yoke_totals *)partials, \
+                          pieces)
 
 #else
 
@@ -120,7 +123,8 @@ YOKE_INLINE void yoke_cover(const struct yoke_context *context, const struct yok
 {
     const int *begin = frame->range.begin;
     const unsigned lane = yoke_local_id(0), group_y = first_group_y + yoke_group_id(1);
-    const unsigned x = YOKE_IS_TEAM ? yoke_group_id(0) : yoke_group_id(0) * yoke_local_size(0) + lane;
+    const unsigned x =
+        YOKE_IS_TEAM ? yoke_group_id(0) : yoke_group_id(0) * yoke_local_size(0) + lane;
     const unsigned y = YOKE_IS_TEAM ? group_y : group_y * yoke_local_size(1) + yoke_local_id(1);
     const unsigned z = first_group_z + yoke_group_id(2);
     const bool row_is_inside = (y < yoke_extent(frame, 1)) & (z < yoke_extent(frame, 2));
@@ -131,7 +135,8 @@ YOKE_INLINE void yoke_cover(const struct yoke_context *context, const struct yok
             yoke_visit_burst(context, frame, 0, (x - lane % 32) * YOKE_BURST + lane % 32, y, z, 32);
         return;
     }
-    const struct yoke_point point = yoke_locate(frame, begin[0] + x, begin[1] + y, begin[2] + z, false);
+    const struct yoke_point point =
+        yoke_locate(frame, begin[0] + x, begin[1] + y, begin[2] + z, false);
     const bool is_inside = row_is_inside & (x < yoke_extent(frame, 0));
     yoke_await_at(!large, is_inside, point);
     if (is_inside)

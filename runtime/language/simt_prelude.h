@@ -1,13 +1,14 @@
 /* The part of a prelude that is the same wherever each lane is a thread. The backend supplies
- * yoke_barrier(), yoke_await(), yoke_await_at(), and yoke_local_id, yoke_local_size, yoke_group_id and yoke_group_count of an
- * axis. */
+ * yoke_barrier(), yoke_await(), yoke_await_at(), and yoke_local_id, yoke_local_size, yoke_group_id
+ * and yoke_group_count of an axis. */
 
 #define YOKE_DEVICE 1
 #define YOKE_UNROLL _Pragma("unroll")
 #define YOKE_PREFETCH(address) ((void)0)
 #define YOKE_PRIVATE_COPIES 1
 
-#define YOKE_LANE_ID (int)(yoke_local_id(0) + (YOKE_LANES_Y > 1 ? yoke_local_id(1) * YOKE_LANES_X : 0))
+#define YOKE_LANE_ID \
+    (int)(yoke_local_id(0) + (YOKE_LANES_Y > 1 ? yoke_local_id(1) * YOKE_LANES_X : 0))
 #define YOKE_WITH_LANE(rest...) \
     for (int yoke_lane_once = 1, rest; yoke_lane_once; yoke_lane_once = 0, yoke_barrier())
 #define YOKE_EACH_LANE(lane) YOKE_WITH_LANE(lane = YOKE_LANE_ID)
@@ -15,14 +16,15 @@
 /* With constant extents the conditions fold away, and leave each index as the lane's plus a
  * constant. */
 #define YOKE_LANE_TOTAL (YOKE_LANES_X * YOKE_LANES_Y)
-#define YOKE_EACH_INDEX(x, y, nx, ny) \
-    YOKE_WITH_LANE(yoke_nx = (nx), yoke_count = max(yoke_nx, 0) * (ny)) \
-    YOKE_UNROLL \
-    for (int yoke_first = 0; yoke_first < yoke_count; yoke_first += YOKE_LANE_TOTAL) \
-        for (int yoke_rest = yoke_first % yoke_nx + YOKE_LANE_ID, \
+#define YOKE_EACH_INDEX(x, y, nx, ny)                                                       \
+    YOKE_WITH_LANE(yoke_nx = (nx), yoke_count = max(yoke_nx, 0) * (ny))                     \
+    YOKE_UNROLL                                                                             \
+    for (int yoke_first = 0; yoke_first < yoke_count; yoke_first += YOKE_LANE_TOTAL)        \
+        for (int yoke_rest = yoke_first % yoke_nx + YOKE_LANE_ID,                           \
                  yoke_rows = yoke_nx % YOKE_LANE_TOTAL ? (unsigned)yoke_rest / yoke_nx : 0, \
                  x = yoke_rest - yoke_rows * yoke_nx, y = yoke_first / yoke_nx + yoke_rows, \
-                 yoke_once = yoke_count % YOKE_LANE_TOTAL == 0 || yoke_first + YOKE_LANE_ID < yoke_count; \
+                 yoke_once = yoke_count % YOKE_LANE_TOTAL == 0 ||                           \
+                             yoke_first + YOKE_LANE_ID < yoke_count;                        \
              yoke_once; yoke_once = 0)
 
 #define _Bool bool

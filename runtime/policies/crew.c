@@ -19,13 +19,14 @@ void yoke_crew_barrier(struct yoke_job *job, int rank)
     const int size = job->size;
     if (size == 1)
         return;
-    const unsigned count = atomic_load_explicit(&job->arrivals[rank].count, memory_order_relaxed) + 1;
+    const unsigned count =
+        atomic_load_explicit(&job->arrivals[rank].count, memory_order_relaxed) + 1;
     atomic_store_explicit(&job->arrivals[rank].count, count, memory_order_release);
     for (unsigned turns = 0;; spin_once(&turns)) {
         bool waiting = false; /* No early exit, so that the loads overlap. */
         for (int other = 0; other < size; other++)
-            waiting |=
-                atomic_load_explicit(&job->arrivals[other].count, memory_order_acquire) == count - 1;
+            waiting |= atomic_load_explicit(&job->arrivals[other].count, memory_order_acquire) ==
+                       count - 1;
         if (!waiting)
             return;
     }
@@ -46,7 +47,8 @@ static int hire(struct yoke_job *job, int wanted, bool is_brief, struct yoke_wor
 {
     const int self = starpu_worker_get_id();
     /* A helper that has to share its core holds up the rest for a whole time slice. */
-    const bool is_choosy = wanted < (int)starpu_cpu_worker_get_count() || (is_brief && yoke_groups_are_filling());
+    const bool is_choosy =
+        wanted < (int)starpu_cpu_worker_get_count() || (is_brief && yoke_groups_are_filling());
     int own_rank = 0;
     yoke_workers_lock();
     for (int i = 0; i < yoke_workers.count && job->size < wanted; i++) {

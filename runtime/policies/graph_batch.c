@@ -12,7 +12,8 @@ static size_t bytes_only_on_device(struct starpu_task *task, unsigned node)
     size_t bytes = 0;
     for (unsigned i = 0; i < STARPU_TASK_GET_NBUFFERS(task); i++) {
         starpu_data_handle_t handle = STARPU_TASK_GET_HANDLE(task, i);
-        if (starpu_data_is_on_node(handle, node) && !starpu_data_is_on_node(handle, STARPU_MAIN_RAM))
+        if (starpu_data_is_on_node(handle, node) &&
+            !starpu_data_is_on_node(handle, STARPU_MAIN_RAM))
             bytes += starpu_data_get_size(handle);
     }
     return bytes;
@@ -25,11 +26,14 @@ static int place(struct starpu_task *task)
     int best = YOKE_ANY_WORKER, best_load = 0;
     size_t best_bytes = 0;
     for (int worker = 0; worker < (int)starpu_worker_get_count(); worker++) {
-        if (starpu_worker_get_type(worker) == STARPU_CPU_WORKER || !yoke_queue_can_run(worker, task))
+        if (starpu_worker_get_type(worker) == STARPU_CPU_WORKER ||
+            !yoke_queue_can_run(worker, task))
             continue;
-        const size_t bytes = bytes_only_on_device(task, starpu_worker_get_memory_node((unsigned)worker));
+        const size_t bytes =
+            bytes_only_on_device(task, starpu_worker_get_memory_node((unsigned)worker));
         const int load = yoke_queue_load(worker);
-        if (best == YOKE_ANY_WORKER || bytes > best_bytes || (bytes == best_bytes && load < best_load)) {
+        if (best == YOKE_ANY_WORKER || bytes > best_bytes ||
+            (bytes == best_bytes && load < best_load)) {
             best = worker;
             best_bytes = bytes;
             best_load = load;
@@ -49,13 +53,14 @@ static void see_wait(unsigned context)
     yoke_groups_see_wait();
 }
 
-#define GRAPH_BATCH_HOOKS \
-    YOKE_QUEUE_HOOKS, .push_task = push, .submit_hook = yoke_groups_see_task, .do_schedule = see_wait
+#define GRAPH_BATCH_HOOKS                                                     \
+    YOKE_QUEUE_HOOKS, .push_task = push, .submit_hook = yoke_groups_see_task, \
+                      .do_schedule = see_wait
 
 struct starpu_sched_policy yoke_graph_batch_policy = {
     GRAPH_BATCH_HOOKS, .policy_name = "graph-batch",
     .policy_description = "groups runs of dependent kernels into one task"};
 
-struct starpu_sched_policy yoke_default_policy = {
-    GRAPH_BATCH_HOOKS, .policy_name = "yoke",
-    .policy_description = "the default, which is graph-batch"};
+struct starpu_sched_policy yoke_default_policy = {GRAPH_BATCH_HOOKS, .policy_name = "yoke",
+                                                  .policy_description =
+                                                      "the default, which is graph-batch"};

@@ -96,7 +96,8 @@ static struct yoke_heap *next_heap(int worker)
     struct yoke_heap *best = queue.own[worker].count ? &queue.own[worker] : NULL;
     for (unsigned class = queue.kinds; class; class = (class - 1) & queue.kinds) {
         struct yoke_heap *heap = &queue.shared[class];
-        if (class & kind && heap->count && (!best || yoke_ticket_precedes(heap->tickets, best->tickets)))
+        if (class & kind && heap->count &&
+            (!best || yoke_ticket_precedes(heap->tickets, best->tickets)))
             best = heap;
     }
     return best;

@@ -33,9 +33,9 @@ void yoke_queue_see_start(struct starpu_task *task, unsigned context);
 void yoke_queue_see_end(struct starpu_task *task, unsigned context);
 
 /* `prefetches` keeps StarPU from fetching data before a device has been chosen. */
-#define YOKE_QUEUE_HOOKS                                                                         \
-    .init_sched = yoke_queue_start, .deinit_sched = yoke_queue_stop,                             \
-    .add_workers = yoke_queue_add_workers, .remove_workers = yoke_queue_remove_workers,          \
-    .pop_task = yoke_queue_pop, .push_task_notify = yoke_queue_see_pinned,                       \
+#define YOKE_QUEUE_HOOKS                                                                          \
+    .init_sched = yoke_queue_start, .deinit_sched = yoke_queue_stop,                              \
+    .add_workers = yoke_queue_add_workers, .remove_workers = yoke_queue_remove_workers,           \
+    .pop_task = yoke_queue_pop, .push_task_notify = yoke_queue_see_pinned,                        \
     .pre_exec_hook = yoke_queue_see_start, .post_exec_hook = yoke_queue_see_end, .prefetches = 1, \
     .worker_type = STARPU_WORKER_LIST

@@ -115,7 +115,8 @@ void yoke_worker_rest(struct yoke_worker *worker, bool may_sleep)
         driver->rings_seen = driver->rings;
         driver->active_at = now;
     } else if (may_sleep && now > driver->active_at + POLL_SECONDS) {
-        sleep_until_rung(driver, MIN(SLEEP_SHARE * (now - driver->active_at), driver->longest_sleep));
+        sleep_until_rung(driver,
+                         MIN(SLEEP_SHARE * (now - driver->active_at), driver->longest_sleep));
     } else if (worker->kind == STARPU_CPU_WORKER) {
         while (driver->rings == driver->rings_seen && seconds_now() < now + TURN_SECONDS)
             spin_once(&turns);

@@ -9,11 +9,11 @@ void yoke_set_error(const char *format, ...) __attribute__((format(printf, 1, 2)
 #define yoke_fail(status, ...) (yoke_set_error(__VA_ARGS__), (status))
 #define yoke_fail_no_memory() yoke_fail(YOKE_NO_MEMORY, "the host is out of memory")
 
-#define YOKE_TRY(call)                        \
-    do {                                      \
+#define YOKE_TRY(call)                       \
+    do {                                     \
         const yoke_status outcome_ = (call); \
         if (outcome_ != YOKE_OK)             \
-            return outcome_;                  \
+            return outcome_;                 \
     } while (0)
 
 /* A worker has no caller, so its first failure waits for yoke_wait(). Ignores YOKE_OK. */

@@ -108,7 +108,8 @@ static yoke_status add_range(struct yoke_arguments *arguments, const void *value
 }
 
 /* A wrapped codelet unpacks its own values, so they are kept as StarPU packs them. */
-static yoke_status add_packed_value(struct yoke_arguments *arguments, const void *value, size_t size)
+static yoke_status add_packed_value(struct yoke_arguments *arguments, const void *value,
+                                    size_t size)
 {
     if (size > YOKE_MAX_FRAME || arguments->frame_size + sizeof size + size > YOKE_MAX_FRAME)
         return REFUSE("its values take over %d bytes", YOKE_MAX_VALUE_BYTES);
@@ -230,7 +231,8 @@ static yoke_status read_item(struct yoke_arguments *arguments, int tag, va_list 
     default:
         return yoke_task_read_option(&arguments->task, tag, list)
                    ? YOKE_OK
-                   : REFUSE("%d is not an argument that it can take; does the list end with 0?", tag);
+                   : REFUSE("%d is not an argument that it can take; does the list end with 0?",
+                            tag);
     }
 }
 

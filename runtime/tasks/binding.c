@@ -7,9 +7,13 @@
 #include <limits.h>
 
 /* StarPU's extents are unsigned. One past INT_MAX turns negative here, and is refused. */
-#define BIND(data, ...)                                                                           \
-    (*binding = (struct yoke_binding){interface, (void *)(data)->ptr, (data)->dev_handle,       \
-                                      (data)->offset, (data)->elemsize, {__VA_ARGS__}})
+#define BIND(data, ...)                                    \
+    (*binding = (struct yoke_binding){interface,           \
+                                      (void *)(data)->ptr, \
+                                      (data)->dev_handle,  \
+                                      (data)->offset,      \
+                                      (data)->elemsize,    \
+                                      {__VA_ARGS__}})
 
 bool yoke_binding_read(void *interface, struct yoke_binding *binding)
 {
@@ -28,7 +32,8 @@ bool yoke_binding_read(void *interface, struct yoke_binding *binding)
         BIND(matrix, (int)matrix->nx, (int)matrix->ny, 1, (int)matrix->ld, 0);
         return true;
     case STARPU_BLOCK_INTERFACE_ID:
-        BIND(block, (int)block->nx, (int)block->ny, (int)block->nz, (int)block->ldy, (int)block->ldz);
+        BIND(block, (int)block->nx, (int)block->ny, (int)block->nz, (int)block->ldy,
+             (int)block->ldz);
         return true;
     default:
         *binding = (struct yoke_binding){.interface = interface};
@@ -45,14 +50,15 @@ size_t yoke_shape_span(struct yoke_shape shape)
 }
 
 void yoke_binding_copy(const struct yoke_device *device, const struct yoke_binding *binding,
-                     char *host, bool to_device)
+                       char *host, bool to_device)
 {
     const struct yoke_shape shape = binding->shape;
     if (!yoke_shape_span(shape))
         return;
     const size_t row = (size_t)(unsigned)shape.nx * binding->element_size;
     const size_t ldy = shape.ny > 1 ? (size_t)shape.ldy * binding->element_size : row;
-    const size_t ldz = shape.nz > 1 ? (size_t)shape.ldz * binding->element_size : ldy * (size_t)shape.ny;
+    const size_t ldz =
+        shape.nz > 1 ? (size_t)shape.ldz * binding->element_size : ldy * (size_t)shape.ny;
     struct end {
         uintptr_t memory;
         size_t offset;
@@ -120,8 +126,8 @@ void yoke_call_wrapped(const struct yoke_device *device, const struct yoke_seque
     void *interfaces[YOKE_MAX_BUFFERS];
     for (int i = 0; i < call->kernel->layout.buffer_count; i++)
         interfaces[i] = sequence->bindings[call->slots[i]].interface;
-    device->backend->installed(call->kernel->wrapped)(interfaces,
-                                                      (void *)yoke_sequence_frame(sequence, launch));
+    device->backend->installed(call->kernel->wrapped)(
+        interfaces, (void *)yoke_sequence_frame(sequence, launch));
 }
 
 void yoke_call_shapes(const struct yoke_sequence *sequence, const struct yoke_call *call,

@@ -97,7 +97,8 @@ static yoke_status examine(struct trial *trial, struct yoke_device *device)
     for (int i = 0; i < count; i++)
         if (trial->specimens[i].parameter->kind != YOKE_PARAMETER_IN)
             yoke_binding_copy(device, &sequence->bindings[i],
-                     trial->specimens[i].after[YOKE_RUN_FIRST] + trial->specimens[i].guard, true);
+                              trial->specimens[i].after[YOKE_RUN_FIRST] + trial->specimens[i].guard,
+                              true);
     YOKE_TRY(yoke_judge_writes(trial->specimens, count));
 
     /* The order of atomics is free, and with it the result. */

@@ -41,7 +41,8 @@ static yoke_status insert(struct yoke_arguments *arguments)
     uint32_t where;
     const yoke_status status = choose_workers(arguments, &where);
     if (status != YOKE_OK)
-        return yoke_fail(status, "kernel %s: %s", arguments->kernel->layout.name, yoke_last_error());
+        return yoke_fail(status, "kernel %s: %s", arguments->kernel->layout.name,
+                         yoke_last_error());
     YOKE_TRY(yoke_programs_load(arguments->kernel, where));
     yoke_throttle();
     if (groupable && !yoke_groups_backlog().full) {

@@ -16,7 +16,8 @@ static void clear(void *interfaces[], void *unused)
     yoke_binding_read(interfaces[0], &binding);
     AUTO_FREE char *zeros = calloc(yoke_shape_span(binding.shape) + 1, binding.element_size);
     if (zeros)
-        yoke_binding_copy(yoke_machine.device_of_worker[starpu_worker_get_id()], &binding, zeros, true);
+        yoke_binding_copy(yoke_machine.device_of_worker[starpu_worker_get_id()], &binding, zeros,
+                          true);
     else
         yoke_defer_failure(yoke_fail_no_memory());
 }
@@ -50,8 +51,10 @@ yoke_status yoke_data_set_reduction(starpu_data_handle_t handle, struct yoke_ker
     if (state->wrapped || layout->team || layout->value_count || layout->buffer_count != 2 ||
         layout->buffers[0].parameter->kind != YOKE_PARAMETER_INOUT ||
         layout->buffers[1].parameter->kind != YOKE_PARAMETER_IN)
-        return yoke_fail(YOKE_INVALID, "kernel %s: to merge, a flat kernel takes a YOKE_INOUT, a "
-                                       "YOKE_IN and no values", layout->name);
+        return yoke_fail(YOKE_INVALID,
+                         "kernel %s: to merge, a flat kernel takes a YOKE_INOUT, a "
+                         "YOKE_IN and no values",
+                         layout->name);
     struct yoke_binding view;
     yoke_binding_read(starpu_data_get_interface_on_node(handle, STARPU_MAIN_RAM), &view);
     for (int i = 0; i < 2; i++)

@@ -38,7 +38,8 @@ yoke_status yoke_single_submit(struct yoke_arguments *arguments, uint32_t where)
     task->cl = kernel->wrapped ? kernel->wrapped : &kernel->codelet;
     yoke_task_place(task, &arguments->request.placement, where);
     if (!task->flops)
-        task->flops = yoke_kernel_cost(kernel->kernel, *(struct yoke_range *)arguments->frame).flops;
+        task->flops =
+            yoke_kernel_cost(kernel->kernel, *(struct yoke_range *)arguments->frame).flops;
     int allocated = 0;
     for (int i = 0; i < arguments->request.count; i++)
         starpu_task_insert_data_process_arg(task->cl, task, &allocated, &task->nbuffers,
@@ -51,8 +52,8 @@ yoke_status yoke_single_submit(struct yoke_arguments *arguments, uint32_t where)
 /* The task may have come from StarPU's own calls, so nothing about it is taken on trust. */
 static yoke_status read_task(struct starpu_task *task, struct yoke_arguments *arguments)
 {
-    yoke_arguments_begin(arguments, (void *)((char *)task->cl -
-                                             offsetof(struct yoke_kernel_state, codelet)));
+    yoke_arguments_begin(arguments,
+                         (void *)((char *)task->cl - offsetof(struct yoke_kernel_state, codelet)));
     for (int i = 0; i < task->nbuffers; i++)
         YOKE_TRY(yoke_arguments_add_buffer(arguments, STARPU_TASK_GET_HANDLE(task, i),
                                            STARPU_TASK_GET_MODE(task, i)));

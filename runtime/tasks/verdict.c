@@ -66,7 +66,8 @@ static yoke_status judge_stray_writes(const struct yoke_specimen *specimen)
 static yoke_status judge_missing_writes(const struct yoke_specimen *specimen)
 {
     const struct yoke_parameter *parameter = specimen->parameter;
-    for (long index = 0; (specimen->mode & STARPU_RW) == STARPU_W && index < end_index(specimen); index++)
+    for (long index = 0; (specimen->mode & STARPU_RW) == STARPU_W && index < end_index(specimen);
+         index++)
         if (is_element(specimen, index) &&
             !was_changed(specimen, offset_of(specimen, index), (size_t)parameter->size))
             return yoke_fail(YOKE_BAD_KERNEL,
@@ -107,7 +108,8 @@ static double largest_real(const struct yoke_specimen *specimen, size_t width)
 {
     double largest = 0;
     for (size_t at = specimen->guard;
-         may_hold(specimen->parameter, width) && at < specimen->bytes - specimen->guard; at += width) {
+         may_hold(specimen->parameter, width) && at < specimen->bytes - specimen->guard;
+         at += width) {
         const double size = fabs(read_real(specimen->after[YOKE_RUN_FIRST] + at, width));
         largest = isfinite(size) ? MAX(largest, size) : largest;
     }
@@ -128,9 +130,10 @@ static bool byte_agrees(const struct yoke_specimen *specimen, enum yoke_run run,
                         const double slacks[2])
 {
     const char *first = specimen->after[YOKE_RUN_FIRST], *other = specimen->after[run];
-    const bool is_padding = specimen->parameter->type_class == YOKE_TYPE_OTHER &&
-                            (other[at] == specimen->before[run][at] || !was_changed(specimen, at, 1)) &&
-                            !(specimen->mode & STARPU_R);
+    const bool is_padding =
+        specimen->parameter->type_class == YOKE_TYPE_OTHER &&
+        (other[at] == specimen->before[run][at] || !was_changed(specimen, at, 1)) &&
+        !(specimen->mode & STARPU_R);
     if (first[at] == other[at] || is_padding)
         return true;
     for (size_t width = sizeof(float); width <= sizeof(double); width *= 2) {
@@ -182,7 +185,8 @@ yoke_status yoke_judge_values(const struct yoke_specimen *specimens, int count, 
                                   slack_for(specimens, count, i, sizeof(double), points)};
         for (long index = 0; index < end_index(specimen); index++)
             for (int byte = 0; byte < specimen->parameter->size; byte++)
-                if (!byte_agrees(specimen, run, offset_of(specimen, index) + (size_t)byte, slacks) &&
+                if (!byte_agrees(specimen, run, offset_of(specimen, index) + (size_t)byte,
+                                 slacks) &&
                     is_element(specimen, index))
                     return report(specimen, run, index);
     }

@@ -11,8 +11,10 @@ Test(commands, info_lists_what_there_is)
     json_t *info = json_loads(outcome.out, 0, NULL);
     const char *chosen, *second_scheduler;
     int cores;
-    cr_assert_eq(json_unpack(info, "{ss s{si} s[{}{}{}] s[{}] s[ss]}", "backend", &chosen, "topology", "cores", &cores,
-                             "backends", "devices", "schedulers", &second_scheduler, &second_scheduler), 0);
+    cr_assert_eq(json_unpack(info, "{ss s{si} s[{}{}{}] s[{}] s[ss]}", "backend", &chosen,
+                             "topology", "cores", &cores, "backends", "devices", "schedulers",
+                             &second_scheduler, &second_scheduler),
+                 0);
     cr_assert_str_eq(chosen, backend());
     cr_assert_str_eq(second_scheduler, "graph-batch");
     cr_assert_geq(cores, 1);
@@ -40,7 +42,8 @@ Test(commands, mistakes_have_their_exit_status)
 
 Test(commands, stats_say_why_a_loop_was_not_batched)
 {
-    const struct outcome outcome = shell("YOKE_STATS=1 STARPU_SCHED=lws yoke hotspot --size 8 --steps 30");
+    const struct outcome outcome =
+        shell("YOKE_STATS=1 STARPU_SCHED=lws yoke hotspot --size 8 --steps 30");
     cr_assert(strstr(outcome.err, "30 kernels in 30 tasks"), "%s", outcome.err);
     cr_assert(strstr(outcome.err, "x30: not grouped: the scheduler is one of StarPU's"));
 }
@@ -56,13 +59,16 @@ Test(commands, the_examples_check_their_own_results)
 
 Test(commands, sound_examples_pass_yoke_check)
 {
-    const struct outcome outcome = shell("export YOKE_CHECK=1 STARPU_NCPU=1; example-transpose && example-alignment && yoke hotspot --size 50 --steps 5");
+    const struct outcome outcome = shell("export YOKE_CHECK=1 STARPU_NCPU=1; example-transpose && "
+                                         "example-alignment && yoke hotspot --size 50 --steps 5");
     cr_assert_eq(outcome.status, 0, "%s", outcome.err);
 }
 
 Test(commands, the_benchmark_checks_its_peers)
 {
-    const struct outcome outcome = shell("yoke-bench batch --backend %s --quick --workload stencil --size 33 --json | tail -1", backend());
+    const struct outcome outcome =
+        shell("yoke-bench batch --backend %s --quick --workload stencil --size 33 --json | tail -1",
+              backend());
     cr_assert_gt(number_in(outcome, "peer_seconds"), 0);
     cr_assert_eq(number_in(outcome, "size"), 33);
 }

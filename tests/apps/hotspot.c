@@ -34,8 +34,12 @@ static double largest_difference(const double *a, const double *b, int count)
 Test(hotspot, it_matches_rodinias_published_output)
 {
     need_rodinia();
-    cr_assert_eq(number_in(shell("yoke hotspot --size 512 --steps 2 --temp temp_512 --power power_512 --out out --json"), "steps"), 2);
-    double *ours = read_values("out", 512 * 512), *published = read_values("hotspot_512_2steps_output.txt", 512 * 512);
+    cr_assert_eq(number_in(shell("yoke hotspot --size 512 --steps 2 --temp temp_512 --power "
+                                 "power_512 --out out --json"),
+                           "steps"),
+                 2);
+    double *ours = read_values("out", 512 * 512),
+           *published = read_values("hotspot_512_2steps_output.txt", 512 * 512);
     cr_assert_leq(largest_difference(ours, published, 512 * 512), 1.1e-3);
     free(ours);
     free(published);
@@ -44,13 +48,19 @@ Test(hotspot, it_matches_rodinias_published_output)
 Test(hotspot, it_matches_the_expected_values)
 {
     need_rodinia();
-    char *rows = strdup(shell("grep -P '^rodinia/temp_\\d+\\t' \"$YOKE_TEST_DATA/EXPECTED.tsv\"").out);
+    char *rows =
+        strdup(shell("grep -P '^rodinia/temp_\\d+\\t' \"$YOKE_TEST_DATA/EXPECTED.tsv\"").out);
     int checked = 0;
     for (char *rest = rows, *row; (row = strtok_r(rest, "\n", &rest)); checked++) {
         int side, steps;
         double least, most, mean, first;
-        cr_assert_eq(sscanf(row, "rodinia/temp_%d after_%d_steps min=%lf max=%lf mean=%lf first=%lf", &side, &steps, &least, &most, &mean, &first), 6);
-        const struct outcome outcome = shell("yoke hotspot --steps %d --temp temp_%d --power power_%d --out out --json", steps, side, side);
+        cr_assert_eq(sscanf(row,
+                            "rodinia/temp_%d after_%d_steps min=%lf max=%lf mean=%lf first=%lf",
+                            &side, &steps, &least, &most, &mean, &first),
+                     6);
+        const struct outcome outcome =
+            shell("yoke hotspot --steps %d --temp temp_%d --power power_%d --out out --json", steps,
+                  side, side);
         cr_expect_float_eq(number_in(outcome, "min"), least, 1.1e-3, "%s: %s", row, outcome.out);
         cr_expect_float_eq(number_in(outcome, "max"), most, 1.1e-3, "%s: %s", row, outcome.out);
         cr_expect_float_eq(number_in(outcome, "mean"), mean, 1.1e-3, "%s: %s", row, outcome.out);
@@ -65,8 +75,10 @@ Test(hotspot, it_matches_the_expected_values)
 /* An even chip has no lateral flow, so it follows the closed form of Euler's method. */
 Test(hotspot, an_even_chip_cools_as_the_formula_says)
 {
-    const struct outcome outcome = shell("yes 300 | head -49 >t; yes 1 | head -49 >p; yoke hotspot --temp t --power p --steps 501 --json");
-    const double rise = 1 / (100 * 0.016 * 0.016 / 49 / 0.0005), decay = pow(1 - 0.001 * 100 / 0.0005 / 3e6, 501);
+    const struct outcome outcome = shell("yes 300 | head -49 >t; yes 1 | head -49 >p; yoke hotspot "
+                                         "--temp t --power p --steps 501 --json");
+    const double rise = 1 / (100 * 0.016 * 0.016 / 49 / 0.0005),
+                 decay = pow(1 - 0.001 * 100 / 0.0005 / 3e6, 501);
     cr_assert_float_eq(number_in(outcome, "min"), 80 + rise + (220 - rise) * decay, 2e-3);
     cr_assert_eq(number_in(outcome, "max"), number_in(outcome, "min"));
 }
@@ -80,8 +92,10 @@ Test(hotspot, a_fine_grid_gets_a_stable_step)
 
 Test(hotspot, a_run_resumes_exactly_from_its_own_output)
 {
-    const struct outcome outcome = shell("seq 301 325 >t; seq 25 >p; run='yoke hotspot --power p'; $run --temp t --steps 7 --out whole &&"
-                                         "$run --temp t --steps 3 --out part && STARPU_SCHED=lws $run --temp part --steps 4 --out part && cmp whole part");
+    const struct outcome outcome = shell("seq 301 325 >t; seq 25 >p; run='yoke hotspot --power p'; "
+                                         "$run --temp t --steps 7 --out whole &&"
+                                         "$run --temp t --steps 3 --out part && STARPU_SCHED=lws "
+                                         "$run --temp part --steps 4 --out part && cmp whole part");
     cr_assert_eq(outcome.status, 0, "%s", outcome.err);
 }
 
@@ -93,39 +107,51 @@ Test(hotspot, the_image_is_brightest_where_it_is_hottest)
     png_image image = {.version = PNG_IMAGE_VERSION};
     static png_byte grey[512][512];
     cr_assert_eq(chdir(scratch_folder()), 0);
-    cr_assert(png_image_begin_read_from_file(&image, "map.png") && image.width == 512 && image.height == 512);
+    cr_assert(png_image_begin_read_from_file(&image, "map.png") && image.width == 512 &&
+              image.height == 512);
     image.format = PNG_FORMAT_GRAY;
     cr_assert(png_image_finish_read(&image, NULL, grey, 0, NULL));
-    cr_assert(grey[0][0] < grey[511][0] && grey[511][0] < grey[511][511] && grey[511][511] < grey[0][511]);
+    cr_assert(grey[0][0] < grey[511][0] && grey[511][0] < grey[511][511] &&
+              grey[511][511] < grey[0][511]);
 }
 
 Test(hotspot, files_read_as_people_save_them)
 {
     only_on("cpu");
-    static const char *const texts[] = {"1\n2\n3\n4", "\xEF\xBB\xBF" "1\r\n2\r\n3\r\n4\r\n", "# kelvin\n 1.0 \n\n+2\n3e0\n.4E1\n\n",
+    static const char *const texts[] = {"1\n2\n3\n4",
+                                        "\xEF\xBB\xBF"
+                                        "1\r\n2\r\n3\r\n4\r\n",
+                                        "# kelvin\n 1.0 \n\n+2\n3e0\n.4E1\n\n",
                                         "0\t1\n1\t2\n2 3\n3\t4\n"};
     for (int i = 0; i < COUNT_OF(texts); i++) {
         write_file("t", texts[i]);
-        cr_assert_eq(number_in(shell("yoke hotspot --temp t --power t --steps 0 --json"), "mean"), 2.5);
+        cr_assert_eq(number_in(shell("yoke hotspot --temp t --power t --steps 0 --json"), "mean"),
+                     2.5);
     }
 }
 
 Test(hotspot, bad_files_are_named_and_earlier_output_stays)
 {
     only_on("cpu");
-    static const char *const cases[][2] = {
-        {"1\n2\n3\n", "t:4: the file ends after 3 values"}, {"", "t:1: the file ends"},
-        {"1\n2\nhot\n4\n", "t:3: 'hot' is not a number"},   {"1\n2,5\n3\n4\n", "t:2: '2,5' is not a number; write"},
-        {"1\nnan\n3\n4\n", "t:2: 'nan' is not a finite"},   {"1\n2\n3\n4\n5\n", "t:5: there are more values"},
-        {"1\n2 3\n4\n", "t:2: each line must hold"},        {"0 1\n2 2\n", "t:2: a line with two numbers"}};
+    static const char *const cases[][2] = {{"1\n2\n3\n", "t:4: the file ends after 3 values"},
+                                           {"", "t:1: the file ends"},
+                                           {"1\n2\nhot\n4\n", "t:3: 'hot' is not a number"},
+                                           {"1\n2,5\n3\n4\n", "t:2: '2,5' is not a number; write"},
+                                           {"1\nnan\n3\n4\n", "t:2: 'nan' is not a finite"},
+                                           {"1\n2\n3\n4\n5\n", "t:5: there are more values"},
+                                           {"1\n2 3\n4\n", "t:2: each line must hold"},
+                                           {"0 1\n2 2\n", "t:2: a line with two numbers"}};
     write_file("out", "earlier");
     write_file("p", "0\n0\n0\n0\n");
     for (int i = 0; i < COUNT_OF(cases); i++) {
         write_file("t", cases[i][0]);
         expect_refusal(shell("yoke hotspot --size 2 --temp t --power p --out out"), 2, cases[i][1]);
     }
-    expect_refusal(shell("yoke hotspot --temp p --power absent --out out"), 2, "absent: No such file");
+    expect_refusal(shell("yoke hotspot --temp p --power absent --out out"), 2,
+                   "absent: No such file");
     expect_refusal(shell("yoke hotspot --temp /dev/zero --power p --out out"), 2, "/dev/zero:1: ");
-    expect_refusal(shell("printf '3e38\\n-3e38\\n0\\n0\\n' >t; yoke hotspot --temp t --power p --out out"), 1, "range of a float");
+    expect_refusal(
+        shell("printf '3e38\\n-3e38\\n0\\n0\\n' >t; yoke hotspot --temp t --power p --out out"), 1,
+        "range of a float");
     cr_assert_str_eq(shell("cat out").out, "earlier");
 }

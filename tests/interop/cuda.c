@@ -52,7 +52,8 @@ Test(cuda, kernels_follow_the_programs_stream_with_no_copy)
         unsigned first;
         CUDA(cudaLaunchHostFunc(stream, dawdle, NULL));
         CUDA(cudaMemsetAsync(memory, (int)round, N * sizeof first, stream));
-        OK(x ? yoke_data_release(x, stream) : yoke_data_borrow(&x, 0, memory, N, sizeof first, stream));
+        OK(x ? yoke_data_release(x, stream)
+             : yoke_data_borrow(&x, 0, memory, N, sizeof first, stream));
         add_times(x, 50);
         OK(yoke_data_acquire(x));
         CUDA(cudaMemcpyAsync(&first, memory, sizeof first, cudaMemcpyDeviceToHost, stream));
@@ -67,8 +68,9 @@ Test(cuda, kernels_follow_the_programs_stream_with_no_copy)
 static void copy_by_hand(void *buffers[], void *unused)
 {
     (void)unused;
-    cudaMemcpyAsync((void *)STARPU_VECTOR_GET_PTR(buffers[1]), (void *)STARPU_VECTOR_GET_PTR(buffers[0]),
-                    N * sizeof(unsigned), cudaMemcpyDeviceToDevice, starpu_cuda_get_local_stream());
+    cudaMemcpyAsync((void *)STARPU_VECTOR_GET_PTR(buffers[1]),
+                    (void *)STARPU_VECTOR_GET_PTR(buffers[0]), N * sizeof(unsigned),
+                    cudaMemcpyDeviceToDevice, starpu_cuda_get_local_stream());
 }
 
 static void copy_and_wait(void *buffers[], void *unused)
@@ -77,8 +79,14 @@ static void copy_and_wait(void *buffers[], void *unused)
     cudaStreamSynchronize(starpu_cuda_get_local_stream());
 }
 
-#define COPIER(function) \
-    &(struct starpu_codelet){.cuda_funcs = {function}, .cuda_flags = {STARPU_CUDA_ASYNC}, .nbuffers = 2, .modes = {STARPU_R, STARPU_W}}
+#define COPIER(function)                                                                       \
+    &(struct starpu_codelet)                                                                   \
+    {                                                                                          \
+        .cuda_funcs = {function}, .cuda_flags = {STARPU_CUDA_ASYNC}, .nbuffers = 2, .modes = { \
+            STARPU_R,                                                                          \
+            STARPU_W                                                                           \
+        }                                                                                      \
+    }
 
 Test(cuda, a_hand_written_codelet_joins_a_graph)
 {

@@ -15,7 +15,8 @@ Test(other_devices, every_kernel_compiles_for_an_nvidia_gpu)
         OK(yoke_kernel_text(kernels[i], "cuda", &text));
         nvrtcProgram program;
         cr_assert_eq(nvrtcCreateProgram(&program, text, "<yoke>", 0, NULL, NULL), NVRTC_SUCCESS);
-        const char *options[] = {i % 4 ? "-arch=sm_90" : "-arch=sm_75", "-default-device", "-std=c++20", "-w"};
+        const char *options[] = {i % 4 ? "-arch=sm_90" : "-arch=sm_75", "-default-device",
+                                 "-std=c++20", "-w"};
         const nvrtcResult result = nvrtcCompileProgram(program, COUNT_OF(options), options);
         size_t size = sizeof log + 1;
         nvrtcGetProgramLogSize(program, &size);

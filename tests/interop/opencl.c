@@ -26,10 +26,12 @@ Test(opencl, kernels_follow_the_programs_queue_with_no_copy)
         const unsigned base = 100 * round;
         unsigned last;
         CL(clEnqueueFillBuffer(queue, memory, &base, sizeof base, 0, BYTES, 0, NULL, NULL));
-        OK(x ? yoke_data_release(x, queue) : yoke_data_borrow(&x, 0, memory, COUNT, sizeof base, queue));
+        OK(x ? yoke_data_release(x, queue)
+             : yoke_data_borrow(&x, 0, memory, COUNT, sizeof base, queue));
         add_times(x, 5);
         OK(yoke_data_acquire(x));
-        CL(clEnqueueReadBuffer(queue, memory, CL_TRUE, BYTES - sizeof last, sizeof last, &last, 0, NULL, NULL));
+        CL(clEnqueueReadBuffer(queue, memory, CL_TRUE, BYTES - sizeof last, sizeof last, &last, 0,
+                               NULL, NULL));
         cr_assert_eq(last, base + 5);
     }
     OK(yoke_data_release(x, queue));
@@ -44,13 +46,17 @@ static void copy_by_hand(void *buffers[], void *unused)
     (void)unused;
     cl_command_queue queue;
     starpu_opencl_get_current_queue(&queue);
-    clEnqueueCopyBuffer(queue, (cl_mem)STARPU_VECTOR_GET_DEV_HANDLE(buffers[0]), (cl_mem)STARPU_VECTOR_GET_DEV_HANDLE(buffers[1]),
-                        0, 0, N * sizeof(unsigned), 0, NULL, NULL);
+    clEnqueueCopyBuffer(queue, (cl_mem)STARPU_VECTOR_GET_DEV_HANDLE(buffers[0]),
+                        (cl_mem)STARPU_VECTOR_GET_DEV_HANDLE(buffers[1]), 0, 0,
+                        N * sizeof(unsigned), 0, NULL, NULL);
 }
 
 Test(opencl, a_hand_written_codelet_joins_a_loop)
 {
-    struct starpu_codelet codelet = {.opencl_funcs = {copy_by_hand}, .opencl_flags = {STARPU_OPENCL_ASYNC}, .nbuffers = 2, .modes = {STARPU_R, STARPU_W}};
+    struct starpu_codelet codelet = {.opencl_funcs = {copy_by_hand},
+                                     .opencl_flags = {STARPU_OPENCL_ASYNC},
+                                     .nbuffers = 2,
+                                     .modes = {STARPU_R, STARPU_W}};
     cr_assert_eq(loop_with_copy(&codelet, 100), 100);
     cr_assert_leq(yoke_stats_read().tasks, 4);
 }

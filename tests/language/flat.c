@@ -22,9 +22,11 @@ static void cover(int shift, struct yoke_range range)
     const int nx = end[0] + shift + 1, ny = end[1] + (end[2] == 1), nz = end[2];
     int *cells = calloc((size_t)nx * (size_t)ny * (size_t)nz, sizeof *cells), wrong = 0;
     starpu_data_handle_t block;
-    starpu_block_data_register(&block, STARPU_MAIN_RAM, (uintptr_t)cells, nx, nx * ny, nx, ny, nz, sizeof *cells);
+    starpu_block_data_register(&block, STARPU_MAIN_RAM, (uintptr_t)cells, nx, nx * ny, nx, ny, nz,
+                               sizeof *cells);
     for (int i = 0; i < 9; i++)
-        INSERT(&tag_points, YOKE_BOUNDS(begin[0], end[0], begin[1], end[1], begin[2], end[2]), STARPU_RW, block, YOKE_ARG(shift));
+        INSERT(&tag_points, YOKE_BOUNDS(begin[0], end[0], begin[1], end[1], begin[2], end[2]),
+               STARPU_RW, block, YOKE_ARG(shift));
     starpu_data_unregister(block);
     for (int i = 0; i < nx * ny * nz; i++) {
         const int point[3] = {i % nx - shift, i / nx % ny, i / nx / ny};
@@ -42,8 +44,8 @@ static void cover(int shift, struct yoke_range range)
 Test(flat, each_point_of_a_range_is_visited_once)
 {
     static const struct yoke_range ranges[] = {
-        {{0, 0, 0}, {1, 1, 1}},       {{3, 0, 0}, {3, 4, 1}},     {{-5, 0, 0}, {1000003, 1, 1}},
-        {{1, 2, 0}, {1031, 997, 1}},  {{0, 0, 0}, {2, 700001, 1}}, {{0, 0, 1}, {1, 1, 70001}},
+        {{0, 0, 0}, {1, 1, 1}},      {{3, 0, 0}, {3, 4, 1}},      {{-5, 0, 0}, {1000003, 1, 1}},
+        {{1, 2, 0}, {1031, 997, 1}}, {{0, 0, 0}, {2, 700001, 1}}, {{0, 0, 1}, {1, 1, 70001}},
         {{0, 1, 2}, {17, 131, 301}}};
     for (int i = 0; i < COUNT_OF(ranges); i++)
         cover(5, ranges[i]);
@@ -65,22 +67,34 @@ Test(flat, tiles_with_ghost_cells_are_indexed_by_their_own_strides)
     for (int i = 0; i < (HEIGHT + 2) * (WIDTH + 2); i++)
         in[i / (WIDTH + 2)][i % (WIDTH + 2)] = i * i % 97;
     starpu_data_handle_t source, target;
-    starpu_matrix_data_register(&source, STARPU_MAIN_RAM, (uintptr_t)in, WIDTH + 2, WIDTH + 2, HEIGHT + 2, sizeof(int));
-    starpu_matrix_data_register(&target, STARPU_MAIN_RAM, (uintptr_t)out, WIDTH, WIDTH, HEIGHT, sizeof(int));
-    starpu_data_partition(source, &(struct starpu_data_filter){.filter_func = starpu_matrix_filter_block_shadow, .nchildren = TILES, .filter_arg_ptr = (void *)1});
-    starpu_data_partition(target, &(struct starpu_data_filter){.filter_func = starpu_matrix_filter_block, .nchildren = TILES});
+    starpu_matrix_data_register(&source, STARPU_MAIN_RAM, (uintptr_t)in, WIDTH + 2, WIDTH + 2,
+                                HEIGHT + 2, sizeof(int));
+    starpu_matrix_data_register(&target, STARPU_MAIN_RAM, (uintptr_t)out, WIDTH, WIDTH, HEIGHT,
+                                sizeof(int));
+    starpu_data_partition(
+        source, &(struct starpu_data_filter){.filter_func = starpu_matrix_filter_block_shadow,
+                                             .nchildren = TILES,
+                                             .filter_arg_ptr = (void *)1});
+    starpu_data_partition(target,
+                          &(struct starpu_data_filter){.filter_func = starpu_matrix_filter_block,
+                                                       .nchildren = TILES});
     const int zero = 0;
-    FAILS(yoke_task_insert(&fill, YOKE_RANGE(1), STARPU_W, starpu_data_get_child(target, 0), YOKE_ARG(zero), 0), YOKE_INVALID, "YOKE_SHAPE(out)");
-    FAILS(yoke_task_insert(&fill, YOKE_RANGE(1), STARPU_W, target, YOKE_ARG(zero), 0), YOKE_INVALID, "partitioned");
+    FAILS(yoke_task_insert(&fill, YOKE_RANGE(1), STARPU_W, starpu_data_get_child(target, 0),
+                           YOKE_ARG(zero), 0),
+          YOKE_INVALID, "YOKE_SHAPE(out)");
+    FAILS(yoke_task_insert(&fill, YOKE_RANGE(1), STARPU_W, target, YOKE_ARG(zero), 0), YOKE_INVALID,
+          "partitioned");
     for (unsigned i = 0; i < TILES; i++)
-        INSERT(&laplace, YOKE_BOUNDS(1, WIDTH / TILES + 1, 1, HEIGHT + 1), STARPU_R, starpu_data_get_child(source, i), STARPU_W, starpu_data_get_child(target, i));
+        INSERT(&laplace, YOKE_BOUNDS(1, WIDTH / TILES + 1, 1, HEIGHT + 1), STARPU_R,
+               starpu_data_get_child(source, i), STARPU_W, starpu_data_get_child(target, i));
     starpu_data_unpartition(source, STARPU_MAIN_RAM);
     starpu_data_unpartition(target, STARPU_MAIN_RAM);
     starpu_data_unregister(source);
     starpu_data_unregister(target);
     for (int y = 0; y < HEIGHT; y++)
         for (int x = 0; x < WIDTH; x++)
-            cr_assert_eq(out[y][x], in[y + 1][x] + in[y + 1][x + 2] + in[y][x + 1] + in[y + 2][x + 1] + 10000);
+            cr_assert_eq(out[y][x],
+                         in[y + 1][x] + in[y + 1][x + 2] + in[y][x + 1] + in[y + 2][x + 1] + 10000);
 }
 
 Test(flat, structs_tables_and_helpers)
@@ -90,23 +104,33 @@ Test(flat, structs_tables_and_helpers)
     const char mark = 3;
     starpu_data_handle_t particles = VECTOR_OF(before);
     for (int i = 0; i < 10; i++)
-        INSERT(&move_particles, YOKE_RANGE(2), STARPU_RW, particles, YOKE_ARG(mark), YOKE_ARG(field));
+        INSERT(&move_particles, YOKE_RANGE(2), STARPU_RW, particles, YOKE_ARG(mark),
+               YOKE_ARG(field));
     const struct particle *after = contents(particles);
-    cr_assert(after[0].charge == (1L << 40) + 30 && after[0].position[0] == 41 && after[0].position[1] == -78);
+    cr_assert(after[0].charge == (1L << 40) + 30 && after[0].position[0] == 41 &&
+              after[0].position[1] == -78);
     cr_assert(after[1].kind == 2 && after[1].charge == 29 && after[1].position[1] == -20);
-    const struct yoke_cost cost = yoke_kernel_cost(&move_particles, yoke_range_make(5, 15, 0, 1, 0, 1));
+    const struct yoke_cost cost =
+        yoke_kernel_cost(&move_particles, yoke_range_make(5, 15, 0, 1, 0, 1));
     cr_assert(cost.flops == 60 && cost.bytes == 480);
 }
 
 Test(flat, the_names_of_math_h)
 {
     const double in[] = {0.3, 1.7, 5.25};
-    starpu_data_handle_t wide = new_vector(3, sizeof(double)), narrow = new_vector(3, sizeof(float));
-    INSERT(&use_mathematics, YOKE_RANGE(3), STARPU_R, VECTOR_OF(in), STARPU_W, wide, STARPU_W, narrow);
+    starpu_data_handle_t wide = new_vector(3, sizeof(double)),
+                         narrow = new_vector(3, sizeof(float));
+    INSERT(&use_mathematics, YOKE_RANGE(3), STARPU_R, VECTOR_OF(in), STARPU_W, wide, STARPU_W,
+           narrow);
     for (int i = 0; i < 3; i++) {
         const double x = in[i];
-        cr_assert_float_eq(((const double *)contents(wide))[i], sqrt(x) + exp(-x) * sin(M_PI * x) + pow(x, 1.5) + fmax(log(x), erf(x)) + floor(x) + abs(1 - i), 1e-13);
-        cr_assert_float_eq(((const float *)contents(narrow))[i], sqrt(x) + exp(-x) * cos(x) + x * x + tanh(x) + MAX(x, 1) + (1 << i), 1e-4);
+        cr_assert_float_eq(((const double *)contents(wide))[i],
+                           sqrt(x) + exp(-x) * sin(M_PI * x) + pow(x, 1.5) + fmax(log(x), erf(x)) +
+                               floor(x) + abs(1 - i),
+                           1e-13);
+        cr_assert_float_eq(((const float *)contents(narrow))[i],
+                           sqrt(x) + exp(-x) * cos(x) + x * x + tanh(x) + MAX(x, 1) + (1 << i),
+                           1e-4);
     }
 }
 
@@ -114,13 +138,15 @@ Test(flat, loops_and_gathers)
 {
     const int starts[] = {0, 2, 2, 5}, columns[] = {0, 2, 1, 1, 2}, x[] = {1, 10, 100};
     starpu_data_handle_t y = new_vector(3, sizeof(int));
-    INSERT(&multiply_sparse, YOKE_RANGE(3), STARPU_R, VECTOR_OF(starts), STARPU_R, VECTOR_OF(columns), STARPU_R, VECTOR_OF(x), STARPU_W, y);
+    INSERT(&multiply_sparse, YOKE_RANGE(3), STARPU_R, VECTOR_OF(starts), STARPU_R,
+           VECTOR_OF(columns), STARPU_R, VECTOR_OF(x), STARPU_W, y);
     cr_assert_arr_eq(contents(y), ((int[]){101, 0, 120}), sizeof x);
 }
 
 Test(flat, atomics)
 {
-    starpu_data_handle_t ints = new_vector(5, sizeof(int)), floats = new_vector(2, sizeof(float)), doubles = new_vector(1, sizeof(double));
+    starpu_data_handle_t ints = new_vector(5, sizeof(int)), floats = new_vector(2, sizeof(float)),
+                         doubles = new_vector(1, sizeof(double));
     INSERT(&use_atomics, YOKE_RANGE(10000), STARPU_RW, ints, STARPU_RW, floats, STARPU_RW, doubles);
     cr_assert_arr_eq(contents(ints), ((int[]){49995000, -9999, 9999, 1, 1}), 5 * sizeof(int));
     cr_assert_eq(((const float *)contents(floats))[1], 5000);
@@ -133,7 +159,8 @@ Test(flat, one_text_serves_float_and_double)
     INSERT(&weigh_f32, YOKE_RANGE(1), STARPU_RW, narrow);
     INSERT(&weigh_f64, YOKE_RANGE(1), STARPU_RW, wide);
     struct yoke_kernel *special;
-    OK(yoke_kernel_specialize(&weigh_f32, (const char *[]){"real=double", "WEIGHT(x)=(-x)", NULL}, &special));
+    OK(yoke_kernel_specialize(&weigh_f32, (const char *[]){"real=double", "WEIGHT(x)=(-x)", NULL},
+                              &special));
     INSERT(special, YOKE_RANGE(1), STARPU_RW, wide);
     yoke_kernel_destroy(special);
     cr_assert_eq(*(const float *)contents(narrow), 3);

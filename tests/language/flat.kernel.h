@@ -13,8 +13,9 @@ YOKE_KERNEL(tag_points, YOKE_INOUT(int, cells), YOKE_SHAPE(cells), YOKE_VALUE(in
 YOKE_KERNEL(laplace, YOKE_IN(int, in), YOKE_SHAPE(in), YOKE_OUT(int, out), YOKE_SHAPE(out))
 {
     YOKE_FOR_2D(x, y)
-        YOKE_AT(out, x - 1, y - 1) = YOKE_AT(in, x - 1, y) + YOKE_AT(in, x + 1, y) + YOKE_AT(in, x, y - 1) +
-                                     YOKE_AT(in, x, y + 1) + 1000 * YOKE_SHAPE_OF(out).nx;
+        YOKE_AT(out, x - 1, y - 1) = YOKE_AT(in, x - 1, y) + YOKE_AT(in, x + 1, y) +
+                                     YOKE_AT(in, x, y - 1) + YOKE_AT(in, x, y + 1) +
+                                     1000 * YOKE_SHAPE_OF(out).nx;
 }
 
 YOKE_CONSTANT double drag[3] = {0.5, 0.25, 0.125};
@@ -22,7 +23,8 @@ YOKE_CONSTANT double drag[3] = {0.5, 0.25, 0.125};
 static inline void push(YOKE_GLOBAL struct particle *particle, const struct field *field)
 {
     for (int axis = 0; axis < 2; axis++)
-        particle->position[axis] += (float)(field->strength * drag[particle->kind]) * field->along[axis];
+        particle->position[axis] +=
+            (float)(field->strength * drag[particle->kind]) * field->along[axis];
 }
 
 YOKE_KERNEL(move_particles, YOKE_VALUE(char, mark), YOKE_INOUT(struct particle, particles),
@@ -39,21 +41,26 @@ YOKE_KERNEL(use_mathematics, YOKE_IN(double, in), YOKE_OUT(double, wide), YOKE_O
     YOKE_FOR(i) {
         const double x = in[i];
         const float f = (float)x;
-        wide[i] = sqrt(x) + exp(-x) * sin(M_PI * x) + pow(x, 1.5) + fmax(log(x), erf(x)) + floor(x) + abs(1 - i);
-        narrow[i] = sqrtf(f) + expf(-f) * cosf(f) + powf(f, 2) + fabsf(tanhf(-f)) + max(f, 1) + (f < FLT_MAX) + (float)(sqrt(i * i) * fmin(f, 0.0) + pow(2, i) - pow(f, 0.0));
+        wide[i] = sqrt(x) + exp(-x) * sin(M_PI * x) + pow(x, 1.5) + fmax(log(x), erf(x)) +
+                  floor(x) + abs(1 - i);
+        narrow[i] = sqrtf(f) + expf(-f) * cosf(f) + powf(f, 2) + fabsf(tanhf(-f)) + max(f, 1) +
+                    (f < FLT_MAX) + (float)(sqrt(i * i) * fmin(f, 0.0) + pow(2, i) - pow(f, 0.0));
     }
 }
 
-YOKE_KERNEL(multiply_sparse, YOKE_IN(int, starts), YOKE_IN(int, columns), YOKE_IN(int, x), YOKE_OUT(int, y))
+YOKE_KERNEL(multiply_sparse, YOKE_IN(int, starts), YOKE_IN(int, columns), YOKE_IN(int, x),
+            YOKE_OUT(int, y))
 {
     YOKE_FOR(row) {
         int sum = 0;
-        YOKE_LOOP(k, starts[row], starts[row + 1]) sum += YOKE_GATHER(x, columns[k]);
+        YOKE_LOOP(k, starts[row], starts[row + 1])
+            sum += YOKE_GATHER(x, columns[k]);
         y[row] = sum;
     }
 }
 
-YOKE_KERNEL(use_atomics, YOKE_INOUT(int, ints), YOKE_INOUT(float, floats), YOKE_INOUT(double, doubles))
+YOKE_KERNEL(use_atomics, YOKE_INOUT(int, ints), YOKE_INOUT(float, floats),
+            YOKE_INOUT(double, doubles))
 {
     YOKE_FOR(i) {
         yoke_atomic_add_int(&ints[0], i);
@@ -68,10 +75,12 @@ YOKE_KERNEL(use_atomics, YOKE_INOUT(int, ints), YOKE_INOUT(float, floats), YOKE_
 
 YOKE_KERNEL(multiply_add, YOKE_INOUT(float, x))
 {
-    YOKE_FOR(i) x[0] = x[0] * x[1] + x[2];
+    YOKE_FOR(i)
+        x[0] = x[0] * x[1] + x[2];
 }
 
 YOKE_KERNEL(greet, YOKE_IN(int, x))
 {
-    YOKE_FOR(i) printf("element %d is %d\n", i, x[i]);
+    YOKE_FOR(i)
+        printf("element %d is %d\n", i, x[i]);
 }

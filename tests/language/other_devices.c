@@ -18,7 +18,9 @@ Test(other_devices, every_kernel_compiles_for_an_amd_gpu)
         OK(status);
         write_file("kernel.cl", text);
         free(text);
-        const struct outcome outcome = shell("clang -x cl -cl-std=CL1.2 -target amdgcn-amd-amdhsa -mcpu=gfx90a -nogpulib -w -O1 -S kernel.cl && grep -q yoke_small kernel.s");
+        const struct outcome outcome =
+            shell("clang -x cl -cl-std=CL1.2 -target amdgcn-amd-amdhsa -mcpu=gfx90a -nogpulib -w "
+                  "-O1 -S kernel.cl && grep -q yoke_small kernel.s");
         cr_assert_eq(outcome.status, 0, "%s: %s", kernels[i]->name, outcome.err);
     }
 }
@@ -26,6 +28,8 @@ Test(other_devices, every_kernel_compiles_for_an_amd_gpu)
 Test(other_devices, cpu_code_carries_its_source_lines)
 {
     only_on("cpu");
-    const struct outcome outcome = shell("YOKE_CACHE_DIR=cache yoke hotspot --size 4 && readelf --debug-dump=decodedline cache/* | grep -E '^hotspot.kernel.h +[0-9]+'");
+    const struct outcome outcome =
+        shell("YOKE_CACHE_DIR=cache yoke hotspot --size 4 && readelf --debug-dump=decodedline "
+              "cache/* | grep -E '^hotspot.kernel.h +[0-9]+'");
     cr_assert_eq(outcome.status, 0, "%s", outcome.err);
 }

@@ -37,7 +37,8 @@ Test(teams, local_arrays_private_values_and_barriers)
 Test(teams, a_team_kernel_may_reduce)
 {
     starpu_data_handle_t total = new_vector(1, sizeof(long)), fullest = new_vector(1, sizeof(int));
-    INSERT(&count_by_teams, YOKE_RANGE(ITEMS / 48), STARPU_R, VECTOR_OF(items), STARPU_W, total, STARPU_W, fullest);
+    INSERT(&count_by_teams, YOKE_RANGE(ITEMS / 48), STARPU_R, VECTOR_OF(items), STARPU_W, total,
+           STARPU_W, fullest);
     long sum = 0;
     int most = 0;
     for (int i = 0, count = 0; i < ITEMS; i++) {
@@ -51,8 +52,10 @@ Test(teams, a_team_kernel_may_reduce)
 
 Test(teams, several_reductions_at_once_with_the_same_bits_each_time)
 {
-    static const int shapes[][2] = {{0, 3}, {1, 1}, {255, 1}, {3, 100003}, {1301, 1009}, {ITEMS - 1, 1}};
-    starpu_data_handle_t x = VECTOR_OF(items), total = new_vector(1, sizeof(long)), least = new_vector(1, sizeof(int));
+    static const int shapes[][2] = {{0, 3},      {1, 1},       {255, 1},
+                                    {3, 100003}, {1301, 1009}, {ITEMS - 1, 1}};
+    starpu_data_handle_t x = VECTOR_OF(items), total = new_vector(1, sizeof(long)),
+                         least = new_vector(1, sizeof(int));
     starpu_data_handle_t low_byte = new_vector(1, 1), thirds = new_vector(1, sizeof(double));
     for (int shape = 0; shape < COUNT_OF(shapes); shape++) {
         const int width = shapes[shape][0], height = shapes[shape][1];
@@ -66,7 +69,8 @@ Test(teams, several_reductions_at_once_with_the_same_bits_each_time)
         double first = 0;
         for (int length = 1; length < 30; length *= 3) {
             for (int i = 0; i < length; i++)
-                INSERT(&summarize, YOKE_RANGE(width, height), STARPU_R, x, YOKE_ARG(width), STARPU_W, total, STARPU_W, least, STARPU_W, low_byte, STARPU_W, thirds);
+                INSERT(&summarize, YOKE_RANGE(width, height), STARPU_R, x, YOKE_ARG(width),
+                       STARPU_W, total, STARPU_W, least, STARPU_W, low_byte, STARPU_W, thirds);
             cr_assert_eq(RESULT(long, total), sum, "%d x %d", width, height);
             cr_assert_eq(RESULT(int, least), lowest);
             cr_assert_eq(RESULT(unsigned char, low_byte), highest_byte);
@@ -86,7 +90,8 @@ Test(teams, the_next_kernel_reads_a_result_on_the_device)
     starpu_data_handle_t x = VECTOR_OF(expected), history = new_vector(STEPS, sizeof(float));
     for (int step = 0; step < STEPS; step++) {
         INSERT(&record_peak, YOKE_RANGE(COUNT), STARPU_R, x, STARPU_RW, history, YOKE_ARG(step));
-        INSERT(&lower_by_peak, YOKE_RANGE(COUNT - step), STARPU_RW, x, STARPU_R, history, YOKE_ARG(step));
+        INSERT(&lower_by_peak, YOKE_RANGE(COUNT - step), STARPU_RW, x, STARPU_R, history,
+               YOKE_ARG(step));
         peaks[step] = -INFINITY;
         for (int i = 0; i < COUNT; i++)
             peaks[step] = MAX(peaks[step], expected[i]);
@@ -96,7 +101,9 @@ Test(teams, the_next_kernel_reads_a_result_on_the_device)
     cr_assert_arr_eq(contents(history), peaks, sizeof peaks);
     cr_assert_arr_eq(contents(x), expected, sizeof expected);
     const int past = STEPS;
-    FAILS(yoke_task_insert(&record_peak, YOKE_RANGE(1), STARPU_R, x, STARPU_RW, history, YOKE_ARG(past), 0), YOKE_INVALID, "element 200");
+    FAILS(yoke_task_insert(&record_peak, YOKE_RANGE(1), STARPU_R, x, STARPU_RW, history,
+                           YOKE_ARG(past), 0),
+          YOKE_INVALID, "element 200");
 }
 
 Test(teams, a_nan_reaches_the_result)

@@ -9,8 +9,10 @@ YOKE_KERNEL(reverse_tiles, YOKE_TEAM(7, 5), YOKE_INOUT(int, x), YOKE_LOCAL(int, 
         YOKE_LANES(lane)
             for (int k = 0; k < 3; k++)
                 tile[2 - k][34 - lane] = YOKE_OWN(kept)[k];
-        YOKE_SPREAD_2D(i, row, 4, 26) x[105 * team + 4 * row + i] = tile[(4 * row + i) / 35][(4 * row + i) % 35];
-        YOKE_SPREAD(i, team > 0) x[105 * team + 104] = tile[2][34];
+        YOKE_SPREAD_2D(i, row, 4, 26)
+            x[105 * team + 4 * row + i] = tile[(4 * row + i) / 35][(4 * row + i) % 35];
+        YOKE_SPREAD(i, team > 0)
+            x[105 * team + 104] = tile[2][34];
     }
 }
 
@@ -25,7 +27,8 @@ YOKE_KERNEL(count_by_teams, YOKE_TEAM(48), YOKE_IN(int, x), YOKE_SUM(long, total
             YOKE_REDUCE(total, x[48 * team + lane]);
             yoke_atomic_add_int(&count[0], x[48 * team + lane] > 0);
         }
-        YOKE_LANES(lane) YOKE_REDUCE(fullest, count[0]);
+        YOKE_LANES(lane)
+            YOKE_REDUCE(fullest, count[0]);
     }
 }
 
@@ -43,10 +46,12 @@ YOKE_KERNEL(summarize, YOKE_IN(int, x), YOKE_VALUE(int, width), YOKE_SUM(long, t
 
 YOKE_KERNEL(record_peak, YOKE_IN(float, x), YOKE_MAX_AT(float, peaks, step), YOKE_VALUE(int, step))
 {
-    YOKE_FOR(i) YOKE_REDUCE(peaks, x[i]);
+    YOKE_FOR(i)
+        YOKE_REDUCE(peaks, x[i]);
 }
 
 YOKE_KERNEL(lower_by_peak, YOKE_INOUT(float, x), YOKE_IN(float, peaks), YOKE_VALUE(int, step))
 {
-    YOKE_FOR(i) x[i] = fabsf(x[i] - peaks[step]) + 1;
+    YOKE_FOR(i)
+        x[i] = fabsf(x[i] - peaks[step]) + 1;
 }

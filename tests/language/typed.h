@@ -2,5 +2,6 @@
 
 YOKE_KERNEL(weigh, YOKE_INOUT(real, x))
 {
-    YOKE_FOR(i) x[i] = WEIGHT(x[i]);
+    YOKE_FOR(i)
+        x[i] = WEIGHT(x[i]);
 }

@@ -143,7 +143,7 @@ Test(batching, short_lived_data_takes_bounded_memory)
 Test(batching, running_far_ahead_takes_bounded_memory)
 {
     const char *asked = getenv("YOKE_TEST_STEPS");
-    const int steps = asked            ? atoi(asked)
+    const int steps = asked               ? atoi(asked)
                       : backend_is("cpu") ? 20000000 / SHORTENING
                                           : (backend_is("cuda") ? 4000000 : 300000) / SHORTENING;
     starpu_data_handle_t x = new_integers();

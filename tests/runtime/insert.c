@@ -26,7 +26,8 @@ Test(insert, mistakes_are_named_and_change_nothing)
     REFUSED("YOKE_RANGE", &add, STARPU_RW, x, YOKE_ARG(one));
     REFUSED("backwards", &add, YOKE_BOUNDS(5, 4), STARPU_RW, x, YOKE_ARG(one));
     REFUSED("side of the range", &add, YOKE_RANGE(1L << 32), STARPU_RW, x, YOKE_ARG(one));
-    REFUSED("no worker 99", &add, YOKE_RANGE(N), STARPU_RW, x, YOKE_ARG(one), STARPU_EXECUTE_ON_WORKER, 99);
+    REFUSED("no worker 99", &add, YOKE_RANGE(N), STARPU_RW, x, YOKE_ARG(one),
+            STARPU_EXECUTE_ON_WORKER, 99);
     INSERT(&add, YOKE_RANGE(0), STARPU_RW, x, YOKE_ARG(one));
     cr_assert_eq(first_of(x), 0);
 }
@@ -49,7 +50,8 @@ Test(insert, callbacks_and_tags_keep_their_place_in_a_loop)
     starpu_data_handle_t x = new_integers();
     int calls = 0;
     add_times(x, 50);
-    INSERT(&churn, YOKE_RANGE(N), STARPU_RW, x, YOKE_ARG(one), STARPU_CALLBACK_WITH_ARG_NFREE, count_call, &calls);
+    INSERT(&churn, YOKE_RANGE(N), STARPU_RW, x, YOKE_ARG(one), STARPU_CALLBACK_WITH_ARG_NFREE,
+           count_call, &calls);
     add_times(x, 49);
     INSERT(&churn, YOKE_RANGE(N), STARPU_RW, x, YOKE_ARG(one), STARPU_TAG, (starpu_tag_t)7);
     cr_assert_eq(starpu_tag_wait(7), 0);
@@ -83,9 +85,9 @@ Test(insert, commuting_updates_all_arrive)
 
 Test(insert, scratch_memory_serves_a_kernel)
 {
-    struct yoke_kernel *kernel = kernel_from(
-        "YOKE_KERNEL(test, YOKE_INOUT(unsigned, work), YOKE_INOUT(unsigned, x)) {"
-        "    YOKE_FOR(i) { work[i] = x[i] + i; x[i] = 2 * work[i]; } }");
+    struct yoke_kernel *kernel =
+        kernel_from("YOKE_KERNEL(test, YOKE_INOUT(unsigned, work), YOKE_INOUT(unsigned, x)) {"
+                    "    YOKE_FOR(i) { work[i] = x[i] + i; x[i] = 2 * work[i]; } }");
     starpu_data_handle_t x = new_integers(), work;
     starpu_vector_data_register(&work, -1, 0, N, sizeof(unsigned));
     for (int i = 0; i < 2; i++)
@@ -98,7 +100,8 @@ static void merge_on_cpu(void *buffers[], void *unused)
 {
     (void)unused;
     for (int i = 0; i < N; i++)
-        ((unsigned *)STARPU_VECTOR_GET_PTR(buffers[0]))[i] += ((unsigned *)STARPU_VECTOR_GET_PTR(buffers[1]))[i];
+        ((unsigned *)STARPU_VECTOR_GET_PTR(buffers[0]))[i] +=
+            ((unsigned *)STARPU_VECTOR_GET_PTR(buffers[1]))[i];
 }
 
 static void clear_on_cpu(void *buffers[], void *unused)
@@ -110,8 +113,11 @@ static void clear_on_cpu(void *buffers[], void *unused)
 Test(insert, starpu_reductions_take_hand_written_methods)
 {
     only_on("cpu");
-    static struct starpu_codelet merge = {.cpu_funcs = {merge_on_cpu}, .nbuffers = 2, .modes = {STARPU_RW | STARPU_COMMUTE, STARPU_R}};
-    static struct starpu_codelet clear = {.cpu_funcs = {clear_on_cpu}, .nbuffers = 1, .modes = {STARPU_W}};
+    static struct starpu_codelet merge = {.cpu_funcs = {merge_on_cpu},
+                                          .nbuffers = 2,
+                                          .modes = {STARPU_RW | STARPU_COMMUTE, STARPU_R}};
+    static struct starpu_codelet clear = {
+        .cpu_funcs = {clear_on_cpu}, .nbuffers = 1, .modes = {STARPU_W}};
     starpu_data_handle_t x = new_integers();
     starpu_data_set_reduction_methods(x, &merge, &clear);
     add_times(x, 10);
@@ -124,8 +130,9 @@ Test(insert, starpu_reductions_take_hand_written_methods)
 Test(insert, starpu_reductions_take_methods_written_once)
 {
     starpu_data_handle_t x = new_integers();
-    OK(yoke_data_set_reduction(
-        x, kernel_from("YOKE_KERNEL(test, YOKE_INOUT(unsigned, a), YOKE_IN(unsigned, b)) { YOKE_FOR(i) a[i] += b[i]; }")));
+    OK(yoke_data_set_reduction(x,
+                               kernel_from("YOKE_KERNEL(test, YOKE_INOUT(unsigned, a), "
+                                           "YOKE_IN(unsigned, b)) { YOKE_FOR(i) a[i] += b[i]; }")));
     for (int round = 0; round < 2; round++) {
         add_times(x, 10);
         for (unsigned term = 1; term <= 20; term++)

@@ -63,12 +63,14 @@ Test(policies, independent_readers_overlap)
 {
     only_on("cpu");
     start();
-    static struct starpu_codelet meeting = {.cpu_funcs = {meet}, .nbuffers = 1, .modes = {STARPU_R}};
+    static struct starpu_codelet meeting = {
+        .cpu_funcs = {meet}, .nbuffers = 1, .modes = {STARPU_R}};
     starpu_data_handle_t x = new_integers();
     atomic_int arrivals = 0;
     add_times(x, 100);
     for (int i = 0; i < 3; i++)
-        starpu_task_insert(&meeting, STARPU_R, x, STARPU_CL_ARGS_NFREE, &arrivals, sizeof arrivals, 0);
+        starpu_task_insert(&meeting, STARPU_R, x, STARPU_CL_ARGS_NFREE, &arrivals, sizeof arrivals,
+                           0);
     OK(yoke_wait());
     cr_assert_eq(arrivals, 3);
 }
@@ -89,8 +91,8 @@ Test(policies, higher_priorities_run_first)
     starpu_pause();
     usleep(100000);
     for (int i = 0; i < 8; i++)
-        INSERT(&add, YOKE_RANGE(N), STARPU_RW, new_integers(), YOKE_ARG(one), STARPU_PRIORITY, i * 3 % 8,
-               STARPU_CALLBACK_WITH_ARG_NFREE, note, (intptr_t)(i * 3 % 8));
+        INSERT(&add, YOKE_RANGE(N), STARPU_RW, new_integers(), YOKE_ARG(one), STARPU_PRIORITY,
+               i * 3 % 8, STARPU_CALLBACK_WITH_ARG_NFREE, note, (intptr_t)(i * 3 % 8));
     starpu_resume();
     OK(yoke_wait());
     for (int i = 0; i < 8; i++)

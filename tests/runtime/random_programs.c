@@ -69,16 +69,20 @@ static int submit(struct step step, unsigned value)
     case CHURN:
         return yoke_task_insert(&churn, YOKE_RANGE(N), STARPU_RW, out, YOKE_ARG(value), 0);
     case MIRROR:
-        return yoke_task_insert(&mirror, YOKE_RANGE(N), STARPU_R, step.a->handle, STARPU_W, out, YOKE_ARG(count), 0);
+        return yoke_task_insert(&mirror, YOKE_RANGE(N), STARPU_R, step.a->handle, STARPU_W, out,
+                                YOKE_ARG(count), 0);
     case BLEND:
-        return yoke_task_insert(&blend, YOKE_RANGE(N), STARPU_R, step.a->handle, STARPU_R, step.b->handle, STARPU_W, out, 0);
+        return yoke_task_insert(&blend, YOKE_RANGE(N), STARPU_R, step.a->handle, STARPU_R,
+                                step.b->handle, STARPU_W, out, 0);
     case ABSORB:
-        return yoke_task_insert(&absorb, YOKE_RANGE(N), STARPU_R, step.a->handle, STARPU_RW, out, 0);
+        return yoke_task_insert(&absorb, YOKE_RANGE(N), STARPU_R, step.a->handle, STARPU_RW, out,
+                                0);
     case PLAIN_ABSORB:
         return starpu_task_insert(&plain_absorb, STARPU_R, step.a->handle, STARPU_RW, out, 0);
     default:
         return yoke_kernel_codelet(&absorb, &codelet) ||
-               starpu_task_insert(codelet, YOKE_RANGE(N), STARPU_R, step.a->handle, STARPU_RW, out, 0);
+               starpu_task_insert(codelet, YOKE_RANGE(N), STARPU_R, step.a->handle, STARPU_RW, out,
+                                  0);
     }
 }
 
@@ -114,7 +118,8 @@ static void run_loop(struct program *program)
 
 static void compare(struct program *program, const struct vector *vector)
 {
-    check(program, memcmp(vector->memory, vector->expected, sizeof vector->memory) == 0, "a vector is wrong");
+    check(program, memcmp(vector->memory, vector->expected, sizeof vector->memory) == 0,
+          "a vector is wrong");
 }
 
 static void let_go(struct program *program)
@@ -132,7 +137,8 @@ static void visit(struct program *program, struct vector *vector)
     const bool writes = pick(program, 2);
     if (vector == program->held || vector->write_is_stuck || (writes && vector->read_is_stuck))
         return;
-    check(program, starpu_data_acquire(vector->handle, writes ? STARPU_RW : STARPU_R) == 0, "an acquire failed");
+    check(program, starpu_data_acquire(vector->handle, writes ? STARPU_RW : STARPU_R) == 0,
+          "an acquire failed");
     compare(program, vector);
     if (writes)
         vector->memory[0] = vector->expected[0] = program->seed;
@@ -156,7 +162,9 @@ static void work_on_pieces(struct program *program, struct vector *vector, bool 
             halves[i] = starpu_data_get_child(vector->handle, i);
     }
     for (unsigned step = 0, end = (unsigned)pick(program, 30); step < end; step++) {
-        check(program, !yoke_task_insert(&churn, YOKE_RANGE(N / 2), STARPU_RW, halves[step % 2], YOKE_ARG(step), 0),
+        check(program,
+              !yoke_task_insert(&churn, YOKE_RANGE(N / 2), STARPU_RW, halves[step % 2],
+                                YOKE_ARG(step), 0),
               "an insert on a piece failed");
         for (unsigned i = step % 2 * N / 2; i < (step % 2 + 1) * N / 2; i++)
             vector->expected[i] = 3 * vector->expected[i] + step;
@@ -206,7 +214,8 @@ static void *run_program(void *argument)
         else if (choice < 9)
             reshape(program, vector);
         else
-            program->additions += !yoke_task_insert(&add, YOKE_RANGE(N), STARPU_RW, program->counter, YOKE_ARG(one), 0);
+            program->additions += !yoke_task_insert(&add, YOKE_RANGE(N), STARPU_RW,
+                                                    program->counter, YOKE_ARG(one), 0);
     }
     let_go(program);
     for (int i = 0; i < VECTORS; i++) {
@@ -222,7 +231,8 @@ static void run_together(unsigned seed, int count)
     pthread_t threads[THREADS];
     starpu_data_handle_t counter = new_integers(), zeros = new_integers();
     for (int i = 0; i < count; i++) {
-        programs[i] = (struct program){.seed = THREADS * seed + (unsigned)i, .constant.handle = zeros, .counter = counter};
+        programs[i] = (struct program){
+            .seed = THREADS * seed + (unsigned)i, .constant.handle = zeros, .counter = counter};
         cr_assert_eq(pthread_create(&threads[i], NULL, run_program, &programs[i]), 0);
     }
     unsigned additions = 0;

@@ -8,7 +8,8 @@ TestSuite(rules, .init = start, .fini = stop);
 
 Test(rules, a_blocked_kernel_does_not_block_those_before_it)
 {
-    starpu_data_handle_t x = new_integers(), a = new_integers(), b = new_integers(), c = new_integers();
+    starpu_data_handle_t x = new_integers(), a = new_integers(), b = new_integers(),
+                         c = new_integers();
     for (int round = 0; round < 20; round++) {
         hold(x);
         bounce(a, b, 20);
@@ -23,9 +24,12 @@ Test(rules, a_blocked_kernel_does_not_block_those_before_it)
 
 Test(rules, a_task_that_waits_for_a_tag_is_a_gate)
 {
-    starpu_data_handle_t x = new_integers(), a = new_integers(), b = new_integers(), c = new_integers();
+    starpu_data_handle_t x = new_integers(), a = new_integers(), b = new_integers(),
+                         c = new_integers();
     starpu_tag_declare_deps(1, 1, (starpu_tag_t)2);
-    cr_assert_eq(starpu_task_insert(&plain_absorb, STARPU_R, c, STARPU_RW, x, STARPU_TAG, (starpu_tag_t)1, 0), 0);
+    cr_assert_eq(starpu_task_insert(&plain_absorb, STARPU_R, c, STARPU_RW, x, STARPU_TAG,
+                                    (starpu_tag_t)1, 0),
+                 0);
     bounce(a, b, 20);
     for (int i = 0; i < 3; i++)
         INSERT(&blend, YOKE_RANGE(N), STARPU_R, x, STARPU_R, b, STARPU_W, c);
@@ -107,9 +111,12 @@ Test(rules, nothing_is_grouped_while_another_context_exists)
 {
     starpu_data_handle_t x = new_integers(), zeros = new_integers();
     int worker = starpu_worker_get_by_type(STARPU_CPU_WORKER, 0);
-    const unsigned other = starpu_sched_ctx_create(&worker, 1, "other", STARPU_SCHED_CTX_POLICY_NAME, "eager", 0);
+    const unsigned other =
+        starpu_sched_ctx_create(&worker, 1, "other", STARPU_SCHED_CTX_POLICY_NAME, "eager", 0);
     add_times(x, 50);
-    cr_assert_eq(starpu_task_insert(&plain_absorb, STARPU_R, zeros, STARPU_RW, x, STARPU_SCHED_CTX, other, 0), 0);
+    cr_assert_eq(starpu_task_insert(&plain_absorb, STARPU_R, zeros, STARPU_RW, x, STARPU_SCHED_CTX,
+                                    other, 0),
+                 0);
     add_times(x, 50);
     cr_assert_eq(first_of(x), 400);
     cr_assert_eq(yoke_stats_read().fallbacks[YOKE_FALLBACK_CONTEXT], 100);

@@ -12,7 +12,8 @@ Test(startup, bad_settings_are_named_and_leave_it_startable)
     FAILS(yoke_task_insert(&add, 0), YOKE_INVALID, "yoke_init");
     FAILS(INIT(.backend = "hip"), YOKE_INVALID, "auto, cuda, opencl, cpu");
     FAILS(INIT(.backend = "cpu", .scheduler = "fast"), YOKE_INVALID, "yoke, graph-batch, ");
-    FAILS(INIT(.backend = "cpu", .cores = (int[]){99999}, .core_count = 1), YOKE_INVALID, "no core 99999");
+    FAILS(INIT(.backend = "cpu", .cores = (int[]){99999}, .core_count = 1), YOKE_INVALID,
+          "no core 99999");
     setenv("YOKE_BATCH", "many", 1);
     FAILS(yoke_init(NULL), YOKE_INVALID, "YOKE_BATCH is 'many'");
     unsetenv("YOKE_BATCH");
@@ -39,7 +40,8 @@ Test(startup, it_restarts_and_leaves_the_environment_alone)
 Test(startup, it_takes_the_cores_and_devices_listed)
 {
     const bool on_cpu = backend_is("cpu");
-    start_with((struct yoke_options){.cores = (int[]){1}, .core_count = 1, .devices = (int[]){0}, .device_count = !on_cpu});
+    start_with((struct yoke_options){
+        .cores = (int[]){1}, .core_count = 1, .devices = (int[]){0}, .device_count = !on_cpu});
     cr_assert_eq(starpu_worker_get_count(), 1);
     cr_assert_eq(starpu_worker_get_bindid(0), 1);
     starpu_data_handle_t x = new_integers();
@@ -47,7 +49,8 @@ Test(startup, it_takes_the_cores_and_devices_listed)
     cr_assert_eq(first_of(x), 10);
     stop();
     if (!on_cpu)
-        FAILS(INIT(.backend = backend(), .devices = (int[]){77}, .device_count = 1), YOKE_NO_DEVICE, "no device 77");
+        FAILS(INIT(.backend = backend(), .devices = (int[]){77}, .device_count = 1), YOKE_NO_DEVICE,
+              "no device 77");
 }
 
 Test(startup, it_joins_a_running_starpu)
@@ -89,6 +92,7 @@ Test(startup, a_memory_cap_gives_the_right_answer_or_a_message)
         INSERT(&mirror, YOKE_RANGE(count), STARPU_R, vectors[step % (2 * PAIRS)], STARPU_W,
                vectors[(step + 1) % (2 * PAIRS)], YOKE_ARG(count));
     cr_assert_eq(first_of(vectors[0]), 4 * 2 * PAIRS);
-    FAILS(yoke_task_insert(&fill, YOKE_RANGE(1), STARPU_W, new_vector(17 * MEBIBYTE, sizeof(unsigned)), YOKE_ARG(count), 0),
+    FAILS(yoke_task_insert(&fill, YOKE_RANGE(1), STARPU_W,
+                           new_vector(17 * MEBIBYTE, sizeof(unsigned)), YOKE_ARG(count), 0),
           YOKE_NO_MEMORY, "MiB of memory");
 }

@@ -14,7 +14,8 @@ static void add_by_hand(void *buffers[], void *packed)
 
 Test(wrapped, a_cpu_codelet_joins_a_loop)
 {
-    struct starpu_codelet codelet = {.cpu_funcs = {add_by_hand}, .nbuffers = 1, .modes = {STARPU_RW}};
+    struct starpu_codelet codelet = {
+        .cpu_funcs = {add_by_hand}, .nbuffers = 1, .modes = {STARPU_RW}};
     struct yoke_kernel *kernel;
     OK(yoke_kernel_wrap(&codelet, &kernel));
     starpu_data_handle_t x = new_integers();

@@ -13,9 +13,9 @@ ALL_KERNELS(DECLARE_KERNEL)
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
 
 #define OK(call) cr_assert_eq(call, YOKE_OK, "%s: %s", #call, yoke_last_error())
-#define FAILS(call, status, words)                                                    \
-    do {                                                                              \
-        cr_assert_eq(call, status, "%s: %s", #call, yoke_last_error());               \
+#define FAILS(call, status, words)                                                     \
+    do {                                                                               \
+        cr_assert_eq(call, status, "%s: %s", #call, yoke_last_error());                \
         cr_assert(strstr(yoke_last_error(), words), "it said: %s", yoke_last_error()); \
     } while (0)
 #define INSERT(...) OK(yoke_task_insert(__VA_ARGS__, 0))

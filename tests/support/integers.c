@@ -15,7 +15,8 @@ void add_times(starpu_data_handle_t x, int times)
     const unsigned one = 1;
     yoke_status status = YOKE_OK;
     for (int i = 0; i < times && !status; i++)
-        status = yoke_task_insert(&add, YOKE_RANGE(starpu_vector_get_nx(x)), STARPU_RW, x, YOKE_ARG(one), 0);
+        status = yoke_task_insert(&add, YOKE_RANGE(starpu_vector_get_nx(x)), STARPU_RW, x,
+                                  YOKE_ARG(one), 0);
     OK(status);
 }
 

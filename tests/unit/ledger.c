@@ -33,7 +33,8 @@ static struct yoke_entry *launch(const char *accesses)
         if (*accesses == '+')
             request.accesses[request.count - 1].mode |= YOKE_READ;
         else
-            request.accesses[request.count++] = (struct yoke_access){handle_of(*accesses), isupper(*accesses) ? YOKE_WRITE : YOKE_READ, 100};
+            request.accesses[request.count++] = (struct yoke_access){
+                handle_of(*accesses), isupper(*accesses) ? YOKE_WRITE : YOKE_READ, 100};
     }
     uint8_t slots[YOKE_MAX_BUFFERS];
     struct yoke_entry *entry = yoke_ledger_find(&ledger, &request, slots);

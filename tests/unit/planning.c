@@ -12,9 +12,11 @@ static struct yoke_loop loop_in(const char *calls, uint32_t start)
 {
     struct yoke_sequence sequence = {0};
     for (int step = 0; calls[step]; step++)
-        cr_assert(yoke_sequence_append(&sequence, NULL, (const uint8_t *)&calls[step], 1, &step, sizeof step, true));
+        cr_assert(yoke_sequence_append(&sequence, NULL, (const uint8_t *)&calls[step], 1, &step,
+                                       sizeof step, true));
     for (uint32_t step = 0; step < sequence.length; step++)
-        cr_assert(*(const uint32_t *)yoke_sequence_frame(&sequence, step) == step && *yoke_sequence_call(&sequence, step)->slots == calls[step]);
+        cr_assert(*(const uint32_t *)yoke_sequence_frame(&sequence, step) == step &&
+                  *yoke_sequence_call(&sequence, step)->slots == calls[step]);
     const struct yoke_loop loop = yoke_sequence_find_loop(&sequence, start);
     yoke_sequence_free(&sequence);
     return loop;
@@ -26,12 +28,17 @@ Test(planning, the_period_that_reaches_furthest_is_found)
         const char *calls;
         uint32_t start;
         struct yoke_loop loop;
-    } cases[] = {{"a", 0, {1, 1}},         {"abc", 0, {1, 1}},      {"aaaab", 0, {1, 4}},
-                 {"xababa", 1, {2, 5}},    {"xababa", 0, {1, 1}},   {"aaabaaabaa", 0, {4, 10}},
+    } cases[] = {{"a", 0, {1, 1}},
+                 {"abc", 0, {1, 1}},
+                 {"aaaab", 0, {1, 4}},
+                 {"xababa", 1, {2, 5}},
+                 {"xababa", 0, {1, 1}},
+                 {"aaabaaabaa", 0, {4, 10}},
                  {"ababcababcab", 0, {5, 12}}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         const struct yoke_loop loop = loop_in(cases[i].calls, cases[i].start);
-        cr_assert(loop.period == cases[i].loop.period && loop.length == cases[i].loop.length, "%s", cases[i].calls);
+        cr_assert(loop.period == cases[i].loop.period && loop.length == cases[i].loop.length, "%s",
+                  cases[i].calls);
     }
 }
 
@@ -50,7 +57,8 @@ Test(planning, the_batch_size_is_near_the_models_least)
             for (uint32_t size = period; size <= launches; size += period)
                 least = fmin(least, overhead(size, launches));
             const uint32_t size = yoke_batch_size(model, 0, launches, period, launches);
-            cr_assert(size % period == 0 && overhead(size, launches) < 1.07 * least, "%u", launches);
+            cr_assert(size % period == 0 && overhead(size, launches) < 1.07 * least, "%u",
+                      launches);
         }
 }
 
@@ -69,11 +77,13 @@ Test(planning, a_grid_stays_within_the_devices_limits)
         unsigned extents[3];
         for (int axis = 0; axis < 3; axis++)
             extents[axis] = (unsigned)rand_r(&seed) >> (axis ? 12 : 1) >> rand_r(&seed) % 28;
-        const struct yoke_geometry grid = yoke_geometry_for(&(struct yoke_layout){0}, extents, &limits);
+        const struct yoke_geometry grid =
+            yoke_geometry_for(&(struct yoke_layout){0}, extents, &limits);
         cr_assert(grid.lanes[0] * grid.lanes[1] <= (unsigned)limits.lanes);
         cr_assert(yoke_geometry_groups(&grid) > 0);
         cr_assert(grid.large || (grid.groups[1] <= 65535 && grid.groups[2] <= 65535));
-        cr_assert(grid.groups[0] * grid.lanes[0] * (grid.large ? 4 : 1) >= extents[0] && grid.groups[1] * grid.lanes[1] >= extents[1] && grid.groups[2] >= extents[2]);
+        cr_assert(grid.groups[0] * grid.lanes[0] * (grid.large ? 4 : 1) >= extents[0] &&
+                  grid.groups[1] * grid.lanes[1] >= extents[1] && grid.groups[2] >= extents[2]);
     }
 }
 

@@ -46,7 +46,7 @@
     YOKE_PARAMETER((const type name), (YOKE_DESCRIBE(YOKE_PARAMETER_VALUE, type, name)), 0)
 
 /** The work of one launch, as expressions in the range's extents `nx`, `ny` and `nz`. */
-#define YOKE_COST(flop_count, byte_count)                                  \
+#define YOKE_COST(flop_count, byte_count)                                \
     YOKE_PARAMETER((const int yoke_cost), (.kind = YOKE_PARAMETER_COST), \
                    (cost.flops = (flop_count), cost.bytes = (byte_count)))
 
@@ -139,9 +139,9 @@
 #define YOKE_MAX_AT(type, name, index) YOKE_REDUCTION(YOKE_OPERATION_MAX, type, name, #index)
 
 /** Contributes @p value to the reduction @p name, from inside YOKE_FOR or YOKE_LANES. */
-#define YOKE_REDUCE(name, value)                                                      \
-    do {                                                                              \
-        __typeof__(+*yoke_total_##name) yoke_term = (value);                          \
+#define YOKE_REDUCE(name, value)                                                     \
+    do {                                                                             \
+        __typeof__(+*yoke_total_##name) yoke_term = (value);                         \
         YOKE_COMBINE(yoke_operation_##name, YOKE_OWN(yoke_total_##name), yoke_term); \
     } while (0)
 
@@ -162,7 +162,7 @@ enum { yoke_lane = 0 };
 typedef int yoke_needs_a_flat_kernel;
 
 #define YOKE_UNWRAP(rest...) rest
-#define YOKE_AXIS(x, axis)                                                 \
+#define YOKE_AXIS(x, axis)                                               \
     x = yoke_at.index[axis], yoke_previous_##x = yoke_at.previous[axis], \
     yoke_next_##x = yoke_at.next[axis]
 #define YOKE_WITH_POINT(rest...) \
@@ -170,22 +170,22 @@ typedef int yoke_needs_a_flat_kernel;
 #define YOKE_WITH_TEAM(rest...) \
     for (int yoke_once = yoke_needs_YOKE_TEAM, rest; yoke_once; yoke_once = 0)
 
-#define YOKE_BUFFER(kind, qualifier, type, name)                       \
-    YOKE_PARAMETER((YOKE_GLOBAL qualifier type *YOKE_RESTRICT name), \
+#define YOKE_BUFFER(kind, qualifier, type, name)                      \
+    YOKE_PARAMETER((YOKE_GLOBAL qualifier type * YOKE_RESTRICT name), \
                    (YOKE_DESCRIBE(kind, type, name)), 0)
-#define YOKE_TEAM_PADDED(x, y, rest...)                                                        \
+#define YOKE_TEAM_PADDED(x, y, rest...)                                                  \
     YOKE_PARAMETER((const int yoke_needs_YOKE_TEAM, const int yoke_needs_a_flat_kernel), \
                    (.kind = YOKE_PARAMETER_TEAM, .lanes = {x, y}), 0)
-#define YOKE_REDUCTION(how, type, name, index)                                              \
-    YOKE_PARAMETER((type * yoke_total_##name, const int yoke_operation_##name),             \
+#define YOKE_REDUCTION(how, type, name, index)                                               \
+    YOKE_PARAMETER((type * yoke_total_##name, const int yoke_operation_##name),              \
                    (YOKE_DESCRIBE(YOKE_PARAMETER_REDUCTION, type, name), .operation = (how), \
-                    .element = (index)),                                                    \
+                    .element = (index)),                                                     \
                    0)
-#define YOKE_COMBINE(how, total, term)                                                    \
-    ((total) = (how) == YOKE_OPERATION_SUM ? (total) + (term)                             \
-               : ((how) == YOKE_OPERATION_MIN ? (term) < (total) : (term) > (total)) |    \
-                       ((term) != (term))                                                 \
-                   ? (term)                                                               \
+#define YOKE_COMBINE(how, total, term)                                                 \
+    ((total) = (how) == YOKE_OPERATION_SUM ? (total) + (term)                          \
+               : ((how) == YOKE_OPERATION_MIN ? (term) < (total) : (term) > (total)) | \
+                       ((term) != (term))                                              \
+                   ? (term)                                                            \
                    : (total))
 
 #endif

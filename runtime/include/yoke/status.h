@@ -5,8 +5,12 @@
 #define YOKE_STATUS_H
 
 #ifdef __cplusplus
-#define YOKE_PUBLIC_BEGIN _Pragma("GCC visibility push(default)") extern "C" {
-#define YOKE_PUBLIC_END } _Pragma("GCC visibility pop")
+#define YOKE_PUBLIC_BEGIN                              \
+    _Pragma("GCC visibility push(default)") extern "C" \
+    {
+#define YOKE_PUBLIC_END \
+    }                   \
+    _Pragma("GCC visibility pop")
 #else
 #define YOKE_PUBLIC_BEGIN _Pragma("GCC visibility push(default)")
 #define YOKE_PUBLIC_END _Pragma("GCC visibility pop")

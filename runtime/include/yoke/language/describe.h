@@ -27,7 +27,10 @@
 
 #define YOKE_PARAMETER(declaration, description, cost) (declaration, description, cost)
 #define YOKE_DECLARATION_OF(declaration, description, cost) YOKE_UNWRAP declaration
-#define YOKE_DESCRIPTION_OF(declaration, description, cost) {YOKE_UNWRAP description}
+#define YOKE_DESCRIPTION_OF(declaration, description, cost) \
+    {                                                       \
+        YOKE_UNWRAP description                             \
+    }
 #define YOKE_COST_OF(declaration, description, cost) (void)cost
 
 // clang-format off
@@ -66,7 +69,8 @@
 #define YOKE_MAP_LATER() YOKE_MAP_NEXT
 #define YOKE_NO_ARGUMENTS ()
 #define YOKE_RESCAN_192(...) YOKE_RESCAN_64(YOKE_RESCAN_64(YOKE_RESCAN_64(__VA_ARGS__)))
-#define YOKE_RESCAN_64(...) YOKE_RESCAN_16(YOKE_RESCAN_16(YOKE_RESCAN_16(YOKE_RESCAN_16(__VA_ARGS__))))
+#define YOKE_RESCAN_64(...) \
+    YOKE_RESCAN_16(YOKE_RESCAN_16(YOKE_RESCAN_16(YOKE_RESCAN_16(__VA_ARGS__))))
 #define YOKE_RESCAN_16(...) YOKE_RESCAN_4(YOKE_RESCAN_4(YOKE_RESCAN_4(YOKE_RESCAN_4(__VA_ARGS__))))
 #define YOKE_RESCAN_4(...) YOKE_RESCAN(YOKE_RESCAN(YOKE_RESCAN(__VA_ARGS__)))
 #define YOKE_RESCAN(...) __VA_ARGS__

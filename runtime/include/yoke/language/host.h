@@ -35,13 +35,13 @@ int abs(int); // NOLINT: the rest of <stdlib.h> would take names that kernels us
 #define YOKE_EACH_LANE(lane) \
     YOKE_INDEPENDENT         \
     for (int yoke_lane = 0, lane = 0; yoke_lane < YOKE_PRIVATE_COPIES; lane = ++yoke_lane)
-#define YOKE_EACH_LANE_2D(x, y)                                                        \
-    for (int y = 0; y < YOKE_LANES_Y; y++)                                             \
-    YOKE_INDEPENDENT                                                                   \
+#define YOKE_EACH_LANE_2D(x, y)            \
+    for (int y = 0; y < YOKE_LANES_Y; y++) \
+        YOKE_INDEPENDENT                   \
     for (int x = 0, yoke_lane = y * YOKE_LANES_X; x < YOKE_LANES_X; x++, yoke_lane++)
-#define YOKE_EACH_INDEX(x, y, nx, ny) \
+#define YOKE_EACH_INDEX(x, y, nx, ny)                                                 \
     for (int y = 0, yoke_nx = (nx), yoke_ny = (ny), *yoke_lane = 0; y < yoke_ny; y++) \
-    YOKE_INDEPENDENT \
+        YOKE_INDEPENDENT                                                              \
     for (int x = 0; x < yoke_nx; x++)
 
 #include "min_max.h"

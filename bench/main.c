@@ -21,7 +21,7 @@ static const char usage[] =
     "  --size N         only this size; batch takes any\n"
     "  --sweep          batch: time each batch size, beside the model's prediction\n";
 
-static void read_options(int argc, char **argv)
+static const char *read_options(int argc, char **argv)
 {
     static const struct option options[] = {
         {"backend", required_argument, NULL, 'b'}, {"quick", no_argument, NULL, 'q'},
@@ -62,7 +62,7 @@ static void read_options(int argc, char **argv)
     }
     if (optind != argc - 1)
         die(2, "name one suite\n%s", usage);
-    settings.suite = argv[optind];
+    return argv[optind];
 }
 
 static void find_device(void)
@@ -81,7 +81,7 @@ static void find_device(void)
 
 int main(int argc, char **argv)
 {
-    read_options(argc, argv);
+    settings.suite = read_options(argc, argv);
     void (*suite)(void) = strcmp(settings.suite, "batch") == 0     ? batch_suite
                           : strcmp(settings.suite, "kernels") == 0 ? kernels_suite
                                                                    : NULL;

@@ -8,6 +8,10 @@ list(FILTER sources EXCLUDE REGEX "/calibrator\\.c$")
 add_library(yoke SHARED ${sources})
 add_library(Yoke::yoke ALIAS yoke)
 set_target_properties(yoke PROPERTIES C_VISIBILITY_PRESET hidden SOVERSION 0)
+if(NOT YOKE_SANITIZE)
+  # An insert crosses a dozen small files.
+  set_target_properties(yoke PROPERTIES INTERPROCEDURAL_OPTIMIZATION ON)
+endif()
 target_include_directories(yoke PRIVATE .)
 target_link_libraries(yoke PUBLIC Yoke::headers PkgConfig::StarPU
                            PRIVATE PkgConfig::xxHash Threads::Threads m ${CMAKE_DL_LIBS})

@@ -78,12 +78,14 @@ static float *read_values(struct reader *reader, int side)
 {
     float *values = NULL;
     size_t capacity = 0;
-    for (float value; read_value(reader, &value); values[reader->count - 1] = value) {
-        if (reader->count > (size_t)side * (size_t)side)
+    float value;
+    for (size_t i = 0; read_value(reader, &value); i++) {
+        if (i == (size_t)side * (size_t)side)
             REFUSE("there are more values than the %d x %d grid holds", side, side);
-        if (reader->count > capacity &&
-            !(values = reallocarray(values, capacity = 2 * reader->count, sizeof *values)))
+        if (i == capacity &&
+            !(values = reallocarray(values, capacity = 2 * i + 1024, sizeof *values)))
             fail(EXIT_MACHINE, "there is no memory for the values of %s", reader->path);
+        values[i] = value;
     }
     return values;
 }

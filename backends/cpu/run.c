@@ -9,39 +9,59 @@
 /* entry.h cuts a reduction into 256 pieces at most. */
 enum { PARTIALS_BYTES = 256 * YOKE_MAX_REDUCTIONS * 8 };
 
-enum { SHORT_SEQUENCE = 16, SMALL_RANGE = 1 << 14, BRIEF_RANGE = 1 << 20 };
+enum { SHORT_SEQUENCE = 16, SMALL_RANGE = 1 << 14, BRIEF_RANGE = 1 << 20, WARY_PIECES = 128 };
+
+/* About what it takes to wake a crew. */
+#define WARY_SECONDS 60e-6
 
 struct slice {
     const struct yoke_device *device;
     const struct yoke_sequence *sequence;
     uint32_t start, end;
+    int pieces_done; /* Of WARY_PIECES, if the slice is one launch that its owner has begun. */
     pthread_t owner; /* The thread that StarPU gave the task to. */
     _Alignas(128) char partials[PARTIALS_BYTES];
 };
 
-static void run_launch(struct slice *slice, uint32_t launch, struct yoke_job *job, int rank,
-                       int size)
+static void call_entry(struct slice *slice, uint32_t launch, yoke_cpu_entry entry, int part,
+                       int parts)
 {
     const struct yoke_sequence *sequence = slice->sequence;
     const struct yoke_call *call = yoke_sequence_call(sequence, launch);
-    if (call->kernel->wrapped) {
-        if (pthread_equal(pthread_self(), slice->owner))
-            yoke_call_wrapped(slice->device, sequence, launch);
-        return;
-    }
     void *buffers[YOKE_MAX_BUFFERS];
     struct yoke_shape shapes[YOKE_MAX_BUFFERS];
     for (int i = 0; i < call->kernel->layout.buffer_count; i++)
         buffers[i] = sequence->bindings[call->slots[i]].pointer;
     yoke_call_shapes(sequence, call, shapes);
+    entry(buffers, shapes, yoke_sequence_frame(sequence, launch), slice->partials, part, parts);
+}
 
-    const struct yoke_cpu_program *program = call->kernel->programs[slice->device->index];
-    const void *frame = yoke_sequence_frame(sequence, launch);
-    program->share(buffers, shapes, frame, slice->partials, rank, size);
+/* NULL for a wrapped codelet. */
+static const struct yoke_cpu_program *program_of(const struct slice *slice, uint32_t launch)
+{
+    return yoke_sequence_call(slice->sequence, launch)->kernel->programs[slice->device->index];
+}
+
+static void run_launch(struct slice *slice, uint32_t launch, struct yoke_job *job, int rank,
+                       int size)
+{
+    const struct yoke_cpu_program *program = program_of(slice, launch);
+    if (!program) {
+        if (pthread_equal(pthread_self(), slice->owner))
+            yoke_call_wrapped(slice->device, slice->sequence, launch);
+        return;
+    }
+    if (slice->pieces_done) {
+        const int left = WARY_PIECES - slice->pieces_done;
+        for (int i = left * rank / size; i < left * (rank + 1) / size; i++)
+            call_entry(slice, launch, program->share, slice->pieces_done + i, WARY_PIECES);
+    } else {
+        call_entry(slice, launch, program->share, rank, size);
+    }
     if (program->finish) {
         yoke_crew_barrier(job, rank);
         if (rank == 0)
-            program->finish(buffers, shapes, frame, slice->partials, rank, size);
+            call_entry(slice, launch, program->finish, rank, size);
     }
 }
 
@@ -53,6 +73,25 @@ static void run_slice(void *argument, struct yoke_job *job, int rank, int size)
             yoke_crew_barrier(job, rank);
         run_launch(slice, launch, job, rank, size);
     }
+}
+
+/* A small range may still be heavy. So each of a new loop's launches is begun alone, in pieces,
+ * and gets a crew only if it lasts. Returns whether none did. */
+static bool run_warily(struct slice *slice, uint32_t launches)
+{
+    bool alone = true;
+    for (slice->start = 0; slice->start < launches; slice->start++) {
+        const struct yoke_cpu_program *program = program_of(slice, slice->start);
+        const double deadline = seconds_now() + WARY_SECONDS;
+        while (program && slice->pieces_done < WARY_PIECES && seconds_now() < deadline)
+            call_entry(slice, slice->start, program->share, slice->pieces_done++, WARY_PIECES);
+        const bool lasts = program && slice->pieces_done < WARY_PIECES;
+        slice->end = slice->start + 1;
+        yoke_crew_run(lasts ? slice->device->workers : 1, false, run_slice, slice);
+        slice->pieces_done = 0;
+        alone &= !lasts;
+    }
+    return alone;
 }
 
 static uint64_t points_of(const struct yoke_call *call, const void *frame)
@@ -91,13 +130,14 @@ yoke_status yoke_cpu_run(struct yoke_device *device, const struct yoke_sequence 
     slice.sequence = sequence;
     slice.owner = pthread_self();
     const struct outline outline = outline_of(sequence);
-    const bool looks_small =
-        outline.most_points <= SMALL_RANGE && sequence->length >= SHORT_SEQUENCE;
-    for (slice.start = 0; slice.start < sequence->length; slice.start = slice.end) {
-        struct yoke_trial trial = yoke_width_choose(device->state, outline.key, looks_small);
+    slice.start = slice.pieces_done = 0;
+    if (outline.most_points <= SMALL_RANGE && yoke_width_is_new(device->state, outline.key))
+        yoke_width_begin(device->state, outline.key, run_warily(&slice, sequence->call_count));
+    for (; slice.start < sequence->length; slice.start = slice.end) {
+        struct yoke_trial trial = yoke_width_choose(device->state, outline.key);
         /* A slice that left out some of a loop's kernels would not compare with the next. */
-        trial.launches =
-            MIN(roundup(trial.launches, sequence->call_count), sequence->length - slice.start);
+        trial.launches = MIN(roundup(trial.launches, MAX(sequence->call_count, 1)),
+                             sequence->length - slice.start);
         slice.end = slice.start + trial.launches;
         for (uint32_t launch = slice.start; launch < slice.end; launch++)
             trial.points += (double)points_of(yoke_sequence_call(sequence, launch),

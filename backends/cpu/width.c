@@ -27,7 +27,7 @@ struct loop {
 
 struct yoke_widths {
     pthread_mutex_t lock;
-    int workers;
+    int workers, last_level;
     struct loop loops[LOOPS];
 };
 
@@ -37,6 +37,7 @@ struct yoke_widths *yoke_widths_create(int workers)
     if (widths) {
         pthread_mutex_init(&widths->lock, NULL);
         widths->workers = workers;
+        widths->last_level = MIN(31 - __builtin_clz((unsigned)workers), LEVELS - 1);
     }
     return widths;
 }
@@ -71,15 +72,27 @@ static int choose_level(struct loop *loop, int last, bool *is_trial)
     return !*is_trial ? best : loop->slices / SLICES_BETWEEN_TRIALS % 2 ? wider : narrower;
 }
 
-struct yoke_trial yoke_width_choose(struct yoke_widths *widths, uint64_t key, bool looks_small)
+bool yoke_width_is_new(struct yoke_widths *widths, uint64_t key)
 {
-    const int last = MIN(31 - __builtin_clz((unsigned)widths->workers), LEVELS - 1);
+    pthread_mutex_lock(&widths->lock);
+    const bool is_new = widths->loops[key % LOOPS].key != key;
+    pthread_mutex_unlock(&widths->lock);
+    return is_new;
+}
+
+void yoke_width_begin(struct yoke_widths *widths, uint64_t key, bool alone)
+{
+    pthread_mutex_lock(&widths->lock);
+    find_loop(widths, key)->best = alone ? widths->last_level : 0;
+    pthread_mutex_unlock(&widths->lock);
+}
+
+struct yoke_trial yoke_width_choose(struct yoke_widths *widths, uint64_t key)
+{
     pthread_mutex_lock(&widths->lock);
     struct loop *loop = find_loop(widths, key);
-    if (!loop->latest_seconds)
-        loop->best = looks_small ? last : 0;
     bool is_trial;
-    const int level = choose_level(loop, last, &is_trial);
+    const int level = choose_level(loop, widths->last_level, &is_trial);
     const double launches = loop->latest_seconds
                                 ? (is_trial ? TRIAL_SECONDS : SLICE_SECONDS) / loop->latest_seconds
                                 : 1;

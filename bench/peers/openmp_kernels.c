@@ -52,7 +52,7 @@ STEP(openmp_stencil)
 #define UPDATE(x, west, east) \
     next[x] = STENCIL(row[x], row[west], row[east], south[x], north[x], gain * source[x])
         UPDATE(0, 0, n > 1);
-#pragma GCC ivdep
+#pragma omp simd
         for (int x = 1; x < n - 1; x++)
             UPDATE(x, x - 1, x + 1);
         UPDATE(n - 1, MAX(n - 2, 0), n - 1);

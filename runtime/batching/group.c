@@ -38,7 +38,9 @@ static struct {
     bool surprised;
     atomic_int unfinished, running;
     atomic_size_t bytes;
-    atomic_uint_fast64_t inserts, waits;
+    /* A lingering worker polls `waits`, which must not slow the counting of inserts. */
+    _Alignas(128) atomic_uint_fast64_t waits;
+    _Alignas(128) atomic_uint_fast64_t inserts;
     _Atomic double inserted_at; /* Roughly; or 0 once that thread waits. */
 } groups;
 

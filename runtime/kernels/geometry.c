@@ -16,6 +16,7 @@ struct yoke_geometry yoke_geometry_to_finish(const struct yoke_layout *layout)
 static struct yoke_geometry tile(const unsigned extents[3], unsigned lanes, unsigned width,
                                  unsigned burst)
 {
+    // NOLINTBEGIN(clang-analyzer-core.DivideZero): no side is below 1.
     const unsigned rows = (unsigned)MIN(power_of_two_at_least(extents[1]), lanes);
     const unsigned across =
         (unsigned)MIN(power_of_two_at_least(extents[0]), MAX(width, lanes / rows));
@@ -25,6 +26,7 @@ static struct yoke_geometry tile(const unsigned extents[3], unsigned lanes, unsi
     return (struct yoke_geometry){
         .groups = {howmany(extents[0], span), howmany(extents[1], down), extents[2]},
         .lanes = {across, down}};
+    // NOLINTEND(clang-analyzer-core.DivideZero)
 }
 
 static struct yoke_geometry flat_geometry(const unsigned extents[3],

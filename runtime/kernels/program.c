@@ -121,8 +121,10 @@ void yoke_programs_unload(struct yoke_kernel *kernel)
 
 void yoke_programs_unload_all(void)
 {
-    while (!LIST_EMPTY(&states))
-        yoke_programs_unload(LIST_FIRST(&states)->kernel);
+    for (struct yoke_kernel_state *state = LIST_FIRST(&states), *next; state; state = next) {
+        next = LIST_NEXT(state, link);
+        yoke_programs_unload(state->kernel);
+    }
 }
 
 uint32_t yoke_choose_backends(uint32_t where)

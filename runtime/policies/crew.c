@@ -8,6 +8,7 @@ struct yoke_job {
     yoke_crew_work work;
     void *argument;
     int size;
+    struct yoke_worker *helpers[STARPU_MAXCPUS];
     /* Each thread writes its own line and reads the others', so a barrier is one hop long. */
     struct {
         _Alignas(128) atomic_uint count;
@@ -42,8 +43,8 @@ void yoke_crew_serve(struct yoke_worker *worker)
     yoke_worker_stay_awake(worker);
 }
 
-/* Fills `helpers`, and returns the caller's own rank. */
-static int hire(struct yoke_job *job, int wanted, bool is_brief, struct yoke_worker **helpers)
+/* Finds the job's helpers, and returns the caller's own rank. */
+static int hire(struct yoke_job *job, int wanted, bool is_brief)
 {
     const int self = starpu_worker_get_id();
     /* A helper that has to share its core holds up the rest for a whole time slice. */
@@ -59,16 +60,17 @@ static int hire(struct yoke_job *job, int wanted, bool is_brief, struct yoke_wor
         own_rank += i < self;
         worker->state = YOKE_WORKER_HIRED;
         worker->rank = job->size - (i < self);
-        helpers[job->size++ - 1] = worker;
+        job->helpers[job->size++ - 1] = worker;
     }
     for (int rank = 0; rank < job->size; rank++)
         atomic_init(&job->arrivals[rank].count, 0);
-    for (int i = 0; i < job->size - 1; i++)
-        helpers[i]->job = job;
+    const int hired = job->size - 1;
+    for (int i = 0; i < hired; i++)
+        job->helpers[i]->job = job;
     yoke_workers_unlock();
 
-    for (int i = 0; i < job->size - 1; i++)
-        yoke_worker_stay_awake(helpers[i]);
+    for (int i = 0; i < hired; i++)
+        yoke_worker_stay_awake(job->helpers[i]);
     return own_rank;
 }
 
@@ -91,15 +93,14 @@ static void dismiss(struct yoke_worker **helpers, int count)
 int yoke_crew_run(int wanted, bool is_brief, yoke_crew_work work, void *argument)
 {
     struct yoke_job job;
-    struct yoke_worker *helpers[STARPU_MAXCPUS];
     job.work = work;
     job.argument = argument;
     job.size = 1;
     /* Another context's tasks reach a worker unseen, so one that looks idle may not be. */
     const bool may_hire = wanted > 1 && yoke_queue_in_use() && !yoke_other_context_exists();
-    const int rank = may_hire ? hire(&job, wanted, is_brief, helpers) : 0;
+    const int rank = may_hire ? hire(&job, wanted, is_brief) : 0;
     work(argument, &job, rank, job.size);
     if (job.size > 1)
-        dismiss(helpers, job.size - 1);
+        dismiss(job.helpers, job.size - 1);
     return job.size;
 }

@@ -15,6 +15,8 @@
 #define SLEEP_SHARE 0.25
 #define LONGEST_SLEEP_WITH_TRANSFERS 2e-3
 #define LONGEST_SLEEP 50e-3
+/* A move to another core takes a tenth of a millisecond. */
+#define SECONDS_BETWEEN_MOVES 5e-3
 
 struct yoke_workers yoke_workers = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
@@ -49,21 +51,33 @@ void yoke_worker_check_in(struct yoke_worker *worker)
     first_of_thread->active_at = seconds_now();
 }
 
+/* Narrowing a thread's cores moves it at once, and it stays when they are widened again. */
+static bool leave(cpu_set_t *taken)
+{
+    cpu_set_t allowed, elsewhere;
+    if (!CPU_ISSET(sched_getcpu(), taken) || sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        return false;
+    CPU_AND(taken, taken, &allowed);
+    CPU_XOR(&elsewhere, &allowed, taken);
+    if (CPU_COUNT(&elsewhere) && sched_setaffinity(0, sizeof elsewhere, &elsewhere) == 0)
+        sched_setaffinity(0, sizeof allowed, &allowed);
+    return true;
+}
+
 void yoke_workers_make_way(void)
 {
+    static _Thread_local double moved_at;
     if (starpu_worker_get_id() >= 0)
         return;
-    cpu_set_t allowed, taken, elsewhere;
+    cpu_set_t taken;
     CPU_ZERO(&taken);
     for (int i = 0; i < yoke_workers.count; i++)
-        if (yoke_workers.all[i].kind != STARPU_CPU_WORKER)
+        if (yoke_workers.all[i].kind != STARPU_CPU_WORKER ||
+            !yoke_worker_sleeps(&yoke_workers.all[i]))
             CPU_SET(yoke_workers.all[i].core, &taken);
-    if (CPU_ISSET(sched_getcpu(), &taken) && sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
-        CPU_AND(&taken, &taken, &allowed);
-        CPU_XOR(&elsewhere, &allowed, &taken);
-        if (sched_setaffinity(0, sizeof elsewhere, &elsewhere) == 0)
-            sched_setaffinity(0, sizeof allowed, &allowed);
-    }
+    const double now = seconds_now();
+    if (now > moved_at + SECONDS_BETWEEN_MOVES && leave(&taken))
+        moved_at = now;
     const int core = sched_getcpu();
     if (yoke_workers.submitters_core != core)
         yoke_workers.submitters_core = core;

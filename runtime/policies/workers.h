@@ -69,8 +69,8 @@ void yoke_worker_stay_awake(struct yoke_worker *worker);
 void yoke_workers_wake_all(void);
 
 /* On a submitting thread. Linux tends to wake it on the core of the worker that it waited for, and
- * the two then take turns. So it leaves a device's core, and the CPU worker on its own is the last
- * to be given work. */
+ * the two then take turns. So it moves to a core whose worker sleeps, if there is one, and that
+ * worker is the last to be given work. */
 void yoke_workers_make_way(void);
 
 static inline bool yoke_worker_is_crowded(const struct yoke_worker *worker)

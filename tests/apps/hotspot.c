@@ -118,9 +118,7 @@ Test(hotspot, the_image_is_brightest_where_it_is_hottest)
 Test(hotspot, files_read_as_people_save_them)
 {
     only_on("cpu");
-    static const char *const texts[] = {"1\n2\n3\n4",
-                                        "\xEF\xBB\xBF"
-                                        "1\r\n2\r\n3\r\n4\r\n",
+    static const char *const texts[] = {"1\n2\n3\n4", "\uFEFF1\r\n2\r\n3\r\n4\r\n",
                                         "# kelvin\n 1.0 \n\n+2\n3e0\n.4E1\n\n",
                                         "0\t1\n1\t2\n2 3\n3\t4\n"};
     for (int i = 0; i < COUNT_OF(texts); i++) {

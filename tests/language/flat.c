@@ -97,6 +97,21 @@ Test(flat, tiles_with_ghost_cells_are_indexed_by_their_own_strides)
                          in[y + 1][x] + in[y + 1][x + 2] + in[y][x + 1] + in[y + 2][x + 1] + 10000);
 }
 
+Test(flat, a_few_heavy_points_are_each_visited_once)
+{
+    struct yoke_kernel *kernel =
+        kernel_from("YOKE_KERNEL(test, YOKE_INOUT(unsigned, x)) {"
+                    "    YOKE_FOR(i) for (int k = 0; k < 100000; k++) x[i] = 3 * x[i] + 1; }");
+    starpu_data_handle_t x = new_vector(300, sizeof(unsigned));
+    INSERT(kernel, YOKE_RANGE(300), STARPU_RW, x);
+    unsigned expected = 0;
+    for (int k = 0; k < 100000; k++)
+        expected = 3 * expected + 1;
+    const unsigned *results = contents(x);
+    for (int i = 0; i < 300; i++)
+        cr_assert_eq(results[i], expected);
+}
+
 Test(flat, structs_tables_and_helpers)
 {
     const struct particle before[] = {{0, 1L << 40, {1, 2}}, {2, -1, {0, 0}}};

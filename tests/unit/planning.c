@@ -16,7 +16,7 @@ static struct yoke_loop loop_in(const char *calls, uint32_t start)
                                        sizeof step, true));
     for (uint32_t step = 0; step < sequence.length; step++)
         cr_assert(*(const uint32_t *)yoke_sequence_frame(&sequence, step) == step &&
-                  *yoke_sequence_call(&sequence, step)->slots == calls[step]);
+                  *yoke_sequence_call(&sequence, step)->slots == (uint8_t)calls[step]);
     const struct yoke_loop loop = yoke_sequence_find_loop(&sequence, start);
     yoke_sequence_free(&sequence);
     return loop;

@@ -73,7 +73,7 @@ static void measure_side(int side)
 {
     const bool cuda = native_peer() == &stream_peer;
     struct workload workloads[] = {skeleton_workload(side), stencil_workload("stencil", side, 1)};
-    /* The graph goes first: after many plain launches, the driver replays it 15% slower. */
+    /* The graph goes before the plain launches: see peers/cuda.c. */
     for (int i = 0; i < 2; i++) {
         if (settings.sweep)
             sweep(&workloads[i]);

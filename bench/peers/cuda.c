@@ -2,12 +2,35 @@
 
 #include "bench.h"
 
+#include <cudaTypedefs.h>
 #include <cuda_runtime_api.h>
 
 static void check(cudaError_t error)
 {
     if (error)
         die(3, "CUDA peer: %s", cudaGetErrorString(error));
+}
+
+static void *driver_function(const char *name, unsigned version)
+{
+    void *function = NULL;
+    check(cudaGetDriverEntryPointByVersion(name, &function, version, cudaEnableDefault, NULL));
+    return function;
+}
+
+/* Plain launches leave an H200 in a state in which each node of a graph takes 0.18 µs longer, until
+ * it switches context. With a context of their own, the peers start as a fresh program would. */
+static void use_own_context(bool own)
+{
+    static CUcontext context;
+    CUresult result;
+    if (!own)
+        result = ((PFN_cuCtxPopCurrent_v4000)driver_function("cuCtxPopCurrent", 4000))(NULL);
+    else if (context)
+        result = ((PFN_cuCtxPushCurrent_v4000)driver_function("cuCtxPushCurrent", 4000))(context);
+    else
+        result = ((PFN_cuCtxCreate_v12050)driver_function("cuCtxCreate", 12050))(&context, NULL, 0, 0);
+    check((cudaError_t)result);
 }
 
 /* Returns how many steps it has queued. Building the graph is part of the time. */
@@ -28,6 +51,7 @@ static int replay(const struct workload *workload, void *const *fields, int batc
 
 static double run_cuda(const struct workload *workload, int batch, void *result)
 {
+    use_own_context(true);
     cudaStream_t stream;
     check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
     void *fields[MAX_FIELDS] = {0};
@@ -55,6 +79,7 @@ static double run_cuda(const struct workload *workload, int batch, void *result)
     if (executable)
         check(cudaGraphExecDestroy(executable));
     check(cudaStreamDestroy(stream));
+    use_own_context(false);
     return seconds;
 }
 

@@ -3,7 +3,7 @@
  *
  * A small launch starts while its predecessor still runs (programmatic dependent launch), and
  * waits for it on the device. Its inputs are thus not constant for its whole life, which rules
- * out the read-only cache. A large launch makes the opposite choice. */
+ * out the read-only cache. A large launch makes the opposite choice, if it has inputs. */
 
 #include "language/simt.h"
 
@@ -60,7 +60,11 @@ template <typename T> YOKE_INLINE int yoke_touch(const T &argument)
     YOKE_ENTRY(name##_in_graph, POINTER, const struct yoke_frame *row, *row, overlaps, work)
 
 YOKE_ENTRIES(yoke_small, YOKE_PLAIN_POINTER, true, YOKE_COVER(false))
+#if YOKE_INPUT_COUNT
 YOKE_ENTRIES(yoke_large, YOKE_RESTRICTED_POINTER, false, YOKE_COVER(true))
+#else
+YOKE_ENTRIES(yoke_large, YOKE_PLAIN_POINTER, false, yoke_await(true); YOKE_COVER(true))
+#endif
 #if YOKE_REDUCTION_COUNT
 YOKE_ENTRIES(yoke_finish, YOKE_PLAIN_POINTER, true, YOKE_FINISH())
 #endif

@@ -36,9 +36,9 @@ cudaError_t yoke_cuda_launch_kernel(cudaKernel_t kernel, struct yoke_geometry ge
     return cudaLaunchKernelExC(&configuration, kernel, arguments);
 }
 
-/* CUDA limits a grid along y and z, which only a large launch can exceed. */
+/* CUDA limits a grid along y and z. Only a large launch can exceed that. */
 static cudaError_t launch_in_parts(cudaKernel_t kernel, struct yoke_geometry whole,
-                                   unsigned first[2], void **arguments, cudaStream_t stream)
+                                   unsigned first[2], void **arguments, cudaStream_t stream, bool overlaps)
 {
     cudaError_t error = cudaSuccess;
     for (first[1] = 0; first[1] < whole.groups[2]; first[1] += MAX_OUTER_GROUPS)
@@ -46,7 +46,7 @@ static cudaError_t launch_in_parts(cudaKernel_t kernel, struct yoke_geometry who
             struct yoke_geometry part = whole;
             for (int i = 0; i < 2; i++)
                 part.groups[i + 1] = MIN(whole.groups[i + 1] - first[i], MAX_OUTER_GROUPS);
-            error = yoke_cuda_launch_kernel(kernel, part, arguments, stream, false);
+            error = yoke_cuda_launch_kernel(kernel, part, arguments, stream, overlaps);
         }
     return error;
 }
@@ -64,10 +64,12 @@ yoke_status yoke_cuda_launch(struct yoke_cuda_launcher *launcher, uint32_t launc
     const struct yoke_layout *layout = &call->kernel->layout;
     const struct yoke_cuda_program *program = call->kernel->programs[launcher->device->index];
     const bool can_overlap = ((const struct yoke_cuda_device *)launcher->device->state)->overlaps;
+    const unsigned long groups = yoke_geometry_groups(&geometry);
+    const bool overlaps = can_overlap && launcher->follows_own_kernel &&
+                          (!geometry.large || (!layout->input_count && groups <= program->limits.small_groups));
 
     struct launch_argument common = {.partials = launcher->worker->partials,
-                                     .releases_early = yoke_geometry_groups(&geometry) <=
-                                                       program->limits.roomy_groups};
+                                     .releases_early = groups <= program->limits.roomy_groups};
     yoke_call_shapes(sequence, call, common.shapes);
     void *arguments[YOKE_MAX_BUFFERS + 2];
     for (int i = 0; i < layout->buffer_count; i++)
@@ -77,12 +79,8 @@ yoke_status yoke_cuda_launch(struct yoke_cuda_launcher *launcher, uint32_t launc
         frame_on_device ? &frame_on_device : (void *)yoke_sequence_frame(sequence, launch);
 
     const cudaKernel_t *entries = frame_on_device ? program->in_graph : program->direct;
-    cudaError_t error = geometry.large
-                            ? launch_in_parts(entries[YOKE_CUDA_LARGE], geometry,
-                                              common.first_groups, arguments, launcher->stream)
-                            : yoke_cuda_launch_kernel(entries[YOKE_CUDA_SMALL], geometry, arguments,
-                                                      launcher->stream,
-                                                      can_overlap && launcher->follows_own_kernel);
+    cudaError_t error = launch_in_parts(entries[geometry.large ? YOKE_CUDA_LARGE : YOKE_CUDA_SMALL], geometry,
+                                        common.first_groups, arguments, launcher->stream, overlaps);
     launcher->follows_own_kernel = true;
     if (!error && layout->reduction_count) {
         common.releases_early = true;

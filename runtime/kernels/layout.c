@@ -38,6 +38,7 @@ static yoke_status add_buffer(struct yoke_layout *layout, const struct yoke_para
             return REFUSE("reduction '%s' must be a float, a double or an integer, not %s",
                           parameter->name, parameter->type);
     }
+    layout->input_count += parameter->kind == YOKE_PARAMETER_IN;
     const int i = layout->buffer_count++;
     layout->buffers[i].parameter = parameter;
     layout->buffers[i].shape = layout->buffers[i].element = -1;

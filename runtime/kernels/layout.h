@@ -29,7 +29,7 @@ struct yoke_layout {
         const struct yoke_parameter *parameter;
         size_t offset;
     } values[YOKE_MAX_VALUES];
-    int buffer_count, value_count, shape_count, reduction_count;
+    int buffer_count, input_count, value_count, shape_count, reduction_count;
     size_t frame_size;
     bool team;
     int lanes[2];

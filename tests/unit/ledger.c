@@ -1,4 +1,5 @@
-/* The rules of docs/batching.md, with no StarPU. Handles are letters. */
+/* The rules of docs/batching.md, with no StarPU. Handles are letters. ledger_model.c tests
+ * the gates and the modes further. */
 
 #include "batching/ledger.h"
 
@@ -75,21 +76,10 @@ Test(ledger, independent_chains_have_a_group_each_though_they_share_an_input)
     for (int i = 0; i < 5; i++) {
         groups[0] = launch(i % 2 ? "bpA" : "apB");
         groups[1] = launch(i % 2 ? "dpC" : "cpD");
+        groups[0]->ready = groups[1]->ready = true;
     }
     cr_assert(groups[0]->open && groups[1]->open && groups[0]->length > 1 && groups[1]->length > 1);
     cr_assert(!mode_in(groups[0], 'c') && !mode_in(groups[1], 'a'));
-}
-
-Test(ledger, a_launch_behind_a_new_gate_takes_on_nothing_from_before_it)
-{
-    for (int i = 0; i < 3; i++) {
-        struct yoke_entry *before = launch("aB"), *gated = launch("xbC");
-        if (!i)
-            cr_assert(gated != before && !mode_in(gated, 'a'));
-    }
-    launch("dE");
-    launch("yeF");
-    cr_assert(!mode_in(launch("yeF"), 'd'));
 }
 
 Test(ledger, a_gate_clears_when_its_group_is_ready)
@@ -100,20 +90,15 @@ Test(ledger, a_gate_clears_when_its_group_is_ready)
     cr_assert_eq(launch("aB")->gates.count, 0);
 }
 
-Test(ledger, a_group_with_other_gates_is_not_taken_on)
+Test(ledger, a_submission_that_spawns_tasks_is_a_gate)
 {
-    launch("aB");
-    launch("xbC");
-    launch("xcB");
-    struct yoke_entry *repeated = launch("bD");
-    repeated->open = false;
-    cr_assert(!mode_in(launch("xbC"), 'd'));
-    /* Had it taken on `a`, a write of `a` would wait for the gate on `x`. */
-    launch("eF");
-    struct yoke_entry *gated = launch("yfG");
-    launch("yF");
-    gated->open = false;
-    cr_assert(!mode_in(launch("yfG"), 'e'));
+    launch("A+")->ready = true;
+    base.accesses[base.count++] = (struct yoke_access){handle_of('a'), YOKE_WRITE, 100};
+    struct yoke_entry *entry = &entries[entry_count++];
+    yoke_ledger_plan(&ledger, &base, budget, entry, (uint8_t[1]){0});
+    cr_assert_eq(entry->gates.count, 0);
+    yoke_ledger_commit(&ledger, entry, true);
+    cr_assert_eq(entry->gates.count, 1);
 }
 
 Test(ledger, only_an_unfinished_groups_handles_are_taken_on)

@@ -13,13 +13,6 @@ static struct {
     struct yoke_kernel *kernels[MAX_OWNED];
 } owned;
 
-/* StarPU and the drivers keep some memory to the end of the process. */
-// NOLINTNEXTLINE(bugprone-reserved-identifier)
-const char *__lsan_default_suppressions(void)
-{
-    return "leak:libpocl\nleak:libLLVM\nleak:libOpenCL\nleak:libhwloc\nleak:libcriterion\n";
-}
-
 const char *backend(void)
 {
     const char *name = getenv("YOKE_BACKEND");

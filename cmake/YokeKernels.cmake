@@ -1,8 +1,8 @@
 # yoke_add_kernels(<target> <file>... [DEFINES <NAME[=value]>...] [SUFFIX <text>])
 #
 # Embeds kernel files in <target>, checks their syntax, and defines a `struct yoke_kernel` for each
-# YOKE_KERNEL in them. The target's own definitions and include folders apply, and the files that
-# a kernel includes in "quotes" are embedded and tracked too.
+# YOKE_KERNEL in them. The target's own -D options and include folders apply. The files that a
+# kernel includes in "quotes", or in <brackets> from within the project, are embedded and tracked.
 #
 # SUFFIX is added to the objects' names, so that one file can be added twice:
 #
@@ -11,10 +11,19 @@
 
 function(yoke_add_kernels target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "SUFFIX" "DEFINES")
-  set(defines "$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>;${arg_DEFINES}")
+  set(settings "set(SUFFIX \"${arg_SUFFIX}\")
+set(TARGET_DEFINES [==[$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>]==])
+set(TARGET_OPTIONS [==[$<TARGET_PROPERTY:${target},COMPILE_OPTIONS>]==])
+set(DEFINES [==[${arg_DEFINES}]==])
+set(PROJECT_FOLDERS [==[${CMAKE_SOURCE_DIR};${CMAKE_BINARY_DIR}]==])
+set(CONFIG \"$<UPPER_CASE:$<CONFIG>>\")
+set(FLAGS [==[${CMAKE_C_FLAGS}]==])")
+  foreach(config IN LISTS CMAKE_BUILD_TYPE CMAKE_CONFIGURATION_TYPES)
+    string(TOUPPER ${config} config)
+    string(APPEND settings "\nset(FLAGS_${config} [==[${CMAKE_C_FLAGS_${config}}]==])")
+  endforeach()
   foreach(source IN LISTS arg_UNPARSED_ARGUMENTS)
-    _yoke_embed(${target} "${source}" "${arg_SUFFIX}"
-                "set(DEFINES [==[${defines}]==])\nset(SUFFIX \"${arg_SUFFIX}\")")
+    _yoke_embed(${target} "${source}" "${arg_SUFFIX}" "${settings}")
   endforeach()
   target_link_libraries(${target} PRIVATE Yoke::headers)
 endfunction()

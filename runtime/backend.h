@@ -46,6 +46,8 @@ struct yoke_backend {
      * reductions run on. */
     const char *prelude, *entry;
     int flat_lanes;
+    /* Rewrites, in place, what its compiler would read otherwise than C does. May be NULL. */
+    void (*adapt)(char *text);
 
     /* NULL if the devices are always there. */
     yoke_status (*survey)(struct yoke_override **environment, struct yoke_survey *survey);

@@ -1,5 +1,6 @@
 #include "batching/group.h"
 #include "calibration.h"
+#include "kernels/kernel.h"
 #include "kernels/program.h"
 #include "machine.h"
 #include "policies/registry.h"
@@ -85,6 +86,7 @@ static yoke_status join_starpu(void)
 
 static void stop(void)
 {
+    yoke_kernels_wait_and_sweep();
     yoke_groups_stop();
     yoke_programs_unload_all();
     yoke_machine_close();
@@ -130,16 +132,16 @@ yoke_status yoke_init(const struct yoke_options *options)
 yoke_status yoke_wait(void)
 {
     YOKE_TRY(yoke_require_running());
-    if (starpu_worker_get_id() >= 0)
+    if (!yoke_may_wait())
         return yoke_fail(YOKE_INVALID, "a task or a callback cannot wait for all tasks");
-    starpu_task_wait_for_all();
+    yoke_kernels_wait_and_sweep();
     return yoke_take_deferred_failure();
 }
 
 yoke_status yoke_shutdown(void)
 {
     YOKE_TRY(yoke_require_running());
-    if (starpu_worker_get_id() >= 0)
+    if (!yoke_may_wait())
         return yoke_fail(YOKE_INVALID, "a task or a callback cannot stop Yoke");
     const yoke_status status = yoke_wait();
     if (strcmp(getenv_or("YOKE_STATS", "0"), "0") != 0)

@@ -25,6 +25,12 @@ static inline uint32_t yoke_device_where(const struct yoke_device *device)
 
 yoke_status yoke_require_running(void);
 
+/* False inside a task or a callback. */
+static inline bool yoke_may_wait(void)
+{
+    return starpu_worker_get_id() < 0 && !starpu_task_get_current();
+}
+
 /* The built backend of that name. */
 yoke_status yoke_backend_find(const char *name, const struct yoke_backend **backend);
 

@@ -12,6 +12,7 @@ target_link_libraries(yoke-unit-tests PRIVATE Yoke::headers PkgConfig::StarPU Pk
 file(GLOB sources CONFIGURE_DEPENDS apps/*.c language/*.c runtime/*.c support/*.c)
 add_executable(yoke-tests ${sources} interop/host.c)
 target_include_directories(yoke-tests PRIVATE . ../examples ${CMAKE_CURRENT_BINARY_DIR})
+target_compile_options(yoke-tests PRIVATE "SHELL:-D FROM_AN_OPTION=7")
 target_link_libraries(yoke-tests PRIVATE Yoke::yoke PkgConfig::Criterion PkgConfig::AppLibraries
                                          Threads::Threads m)
 

@@ -5,10 +5,11 @@
 #include <pthread.h>
 #include <stdbool.h>
 
-enum { LOOPS = 256, LEVELS = 10, FIRST_TRIALS = 3, SLICES_BETWEEN_TRIALS = 16 };
+enum { LOOPS = 256, LEVELS = 10, FIRST_TRIALS = 3 };
 
 #define SLICE_SECONDS 1e-3
 #define TRIAL_SECONDS 60e-6
+#define SECONDS_BETWEEN_TRIALS 16e-3
 /* Next to a launch this long a barrier costs nothing, and it takes longer than one this short. */
 #define LONG_LAUNCH_SECONDS 30e-6
 #define SHORT_LAUNCH_SECONDS 0.6e-6
@@ -19,7 +20,8 @@ enum { LOOPS = 256, LEVELS = 10, FIRST_TRIALS = 3, SLICES_BETWEEN_TRIALS = 16 };
 struct loop {
     uint64_t key;
     int best;
-    unsigned slices;
+    bool widens_next;
+    double seconds_since_trial;
     unsigned trials[LEVELS];
     double point_seconds[LEVELS];
     double latest_seconds, latest_points; /* Of one launch. */
@@ -68,8 +70,12 @@ static int choose_level(struct loop *loop, int last, bool *is_trial)
     for (int i = 0; i < COUNT_OF(candidates); i++)
         if (loop->trials[candidates[i]] < FIRST_TRIALS)
             return candidates[i];
-    *is_trial = ++loop->slices % SLICES_BETWEEN_TRIALS == 0;
-    return !*is_trial ? best : loop->slices / SLICES_BETWEEN_TRIALS % 2 ? wider : narrower;
+    *is_trial = loop->seconds_since_trial > SECONDS_BETWEEN_TRIALS;
+    if (!*is_trial)
+        return best;
+    loop->seconds_since_trial = 0;
+    loop->widens_next = !loop->widens_next;
+    return loop->widens_next ? narrower : wider;
 }
 
 bool yoke_width_is_new(struct yoke_widths *widths, uint64_t key)
@@ -109,6 +115,7 @@ void yoke_width_record(struct yoke_widths *widths, uint64_t key, struct yoke_tri
     pthread_mutex_lock(&widths->lock);
     struct loop *loop = find_loop(widths, key);
     double *estimate = &loop->point_seconds[level];
+    loop->seconds_since_trial += seconds;
     loop->latest_seconds = MAX(seconds / trial.launches, 1e-9);
     loop->latest_points = MAX(trial.points / trial.launches, 1);
     const double measured = loop->latest_seconds / loop->latest_points;

@@ -71,48 +71,31 @@ void yoke_batch_describe(const struct yoke_cuda_launcher *launcher, struct yoke_
     batch->key = extend(batch->key, batch->geometries, batch->period * sizeof *batch->geometries);
 }
 
-/* Stops at a wrapped codelet that spoils the capture, and marks it. */
-static yoke_status record(struct yoke_cuda_launcher *launcher, const struct yoke_batch *batch,
-                          const char *table, bool *whole)
+/* Stops, with no executable, at a wrapped codelet that cannot be captured. */
+static yoke_status fill(struct yoke_cuda_launcher *launcher, const struct yoke_batch *batch,
+                        struct yoke_graph *graph)
 {
+    const char *table = graph->table;
     for (uint32_t i = 0; i < batch->length; i++) {
         const uint32_t launch = batch->start + i;
         YOKE_TRY(yoke_cuda_launch(launcher, launch, batch->geometries[i % batch->period],
                                   batch->steady ? NULL : table));
         table += yoke_launch_table_bytes(launcher->sequence, launch);
-
-        struct yoke_kernel_state *kernel = yoke_sequence_call(launcher->sequence, launch)->kernel;
-        enum cudaStreamCaptureStatus capture;
-        if (kernel->wrapped && (cudaStreamIsCapturing(launcher->stream, &capture) != cudaSuccess ||
-                                capture != cudaStreamCaptureStatusActive)) {
-            kernel->escapes_capture = true;
+        if (yoke_sequence_call(launcher->sequence, launch)->kernel->escapes_capture)
             return YOKE_OK;
-        }
     }
-    *whole = true;
-    return YOKE_OK;
+    YOKE_COUNT(graph_builds, 1);
+    return yoke_cuda_status(cudaGraphInstantiate(&graph->executable, launcher->target.graph, 0),
+                            "build a graph");
 }
 
 static yoke_status build(struct yoke_cuda_launcher launcher, const struct yoke_batch *batch,
                          struct yoke_graph *graph)
 {
-    YOKE_TRY(
-        yoke_cuda_status(cudaStreamBeginCapture(launcher.stream, cudaStreamCaptureModeThreadLocal),
-                         "begin a graph"));
+    YOKE_TRY(yoke_cuda_status(cudaGraphCreate(&launcher.target.graph, 0), "begin a graph"));
     launcher.follows_own_kernel = false;
-    bool whole = false;
-    yoke_status status = record(&launcher, batch, graph->table, &whole);
-    cudaGraph_t recorded = NULL;
-    cudaError_t error = cudaStreamEndCapture(launcher.stream, &recorded);
-    if (whole) {
-        if (!error)
-            error = cudaGraphInstantiate(&graph->executable, recorded, 0);
-        status = yoke_cuda_status(error, "build a graph");
-        YOKE_COUNT(graph_builds, 1);
-    }
-    if (recorded)
-        cudaGraphDestroy(recorded);
-    cudaGetLastError();
+    const yoke_status status = fill(&launcher, batch, graph);
+    cudaGraphDestroy(launcher.target.graph);
     return status;
 }
 
@@ -134,7 +117,7 @@ static yoke_status update_table(const struct yoke_cuda_launcher *launcher,
         return YOKE_OK;
     /* The source is pageable, so CUDA has read it by the time this returns. */
     const cudaError_t error = cudaMemcpyAsync(graph->table, graph->copy, offset,
-                                              cudaMemcpyHostToDevice, launcher->stream);
+                                              cudaMemcpyHostToDevice, launcher->target.stream);
     graph->copied = error ? 0 : offset;
     return yoke_cuda_status(error, "send a graph its values");
 }
@@ -154,5 +137,6 @@ yoke_status yoke_batch_replay(struct yoke_cuda_launcher *launcher, const struct 
         YOKE_TRY(update_table(launcher, batch, graph));
     yoke_count_batch(batch->length);
     launcher->follows_own_kernel = false;
-    return yoke_cuda_status(cudaGraphLaunch(graph->executable, launcher->stream), "launch a graph");
+    return yoke_cuda_status(cudaGraphLaunch(graph->executable, launcher->target.stream),
+                            "launch a graph");
 }

@@ -30,14 +30,13 @@ struct timing {
 static cudaError_t time_batches(struct probe probe, int size, struct timing *best)
 {
     const struct yoke_geometry one_warp = {.groups = {1, 1, 1}, .lanes = {32, 1}};
-    cudaGraph_t graph = NULL;
+    struct yoke_cuda_target target = {0};
     cudaGraphExec_t executable = NULL;
     const double began = seconds_now();
-    cudaStreamBeginCapture(probe.stream, cudaStreamCaptureModeThreadLocal);
-    for (int i = 0; i < size; i++)
-        yoke_cuda_launch_kernel(probe.kernel, one_warp, NULL, probe.stream, probe.overlaps && i);
-    cudaError_t error = cudaStreamEndCapture(probe.stream, &graph);
-    error = error ? error : cudaGraphInstantiate(&executable, graph, 0);
+    cudaError_t error = cudaGraphCreate(&target.graph, 0);
+    for (int i = 0; !error && i < size; i++)
+        error = yoke_cuda_launch_kernel(&target, probe.kernel, one_warp, NULL, probe.overlaps);
+    error = error ? error : cudaGraphInstantiate(&executable, target.graph, 0);
     error = error ? error : cudaGraphLaunch(executable, probe.stream);
     best->build = MIN(best->build, seconds_now() - began);
 
@@ -49,8 +48,8 @@ static cudaError_t time_batches(struct probe probe, int size, struct timing *bes
     best->run = MIN(best->run, seconds_now() - built);
     if (executable)
         cudaGraphExecDestroy(executable);
-    if (graph)
-        cudaGraphDestroy(graph);
+    if (target.graph)
+        cudaGraphDestroy(target.graph);
     return error;
 }
 

@@ -28,8 +28,20 @@ template <typename T> YOKE_INLINE int yoke_touch(const T &argument)
     return sum;
 }
 
+/* Lanes pass data through written buffers, where `restrict` would let values outlive a barrier. */
+template <typename T> struct yoke_pointer {
+    typedef T *type;
+};
+template <typename T> struct yoke_pointer<const T> {
+    typedef const T *__restrict__ type;
+};
+
 #define YOKE_PLAIN_POINTER(index, type) type *buffer_##index,
+#if YOKE_IS_TEAM
+#define YOKE_RESTRICTED_POINTER(index, T) yoke_pointer<T>::type buffer_##index,
+#else
 #define YOKE_RESTRICTED_POINTER(index, type) type *__restrict__ buffer_##index,
+#endif
 #define YOKE_BIND_BUFFER(index, type) context.buffer_##index = buffer_##index;
 #define YOKE_TOUCH_BUFFER(index, type) | (int)(uint64_t)buffer_##index
 

@@ -3,6 +3,10 @@
 #include "support/util.h"
 #include "tasks/binding.h"
 
+#if CUDART_VERSION < 13000
+#define cudaGraphAddDependencies cudaGraphAddDependencies_v2
+#endif
+
 enum { MAX_OUTER_GROUPS = 65535 };
 
 /* entry.h's struct yoke_launch. A kernel reads only as many shapes as it has. */
@@ -22,23 +26,61 @@ struct yoke_geometry yoke_cuda_geometry(const struct yoke_cuda_launcher *launche
     return yoke_geometry_for(&call->kernel->layout, extents, &program->limits);
 }
 
-cudaError_t yoke_cuda_launch_kernel(cudaKernel_t kernel, struct yoke_geometry geometry,
-                                    void **arguments, cudaStream_t stream, bool overlaps)
+static cudaError_t append_node(struct yoke_cuda_target *target, cudaGraphNode_t node, bool overlaps)
 {
+    const cudaGraphEdgeData early = {.from_port = cudaGraphKernelNodePortProgrammatic,
+                                     .type = cudaGraphDependencyTypeProgrammatic};
+    cudaGraphNode_t previous = target->last;
+    target->last = node;
+    return previous ? cudaGraphAddDependencies(target->graph, &previous, &node,
+                                               overlaps ? &early : NULL, 1)
+                    : cudaSuccess;
+}
+
+cudaError_t yoke_cuda_launch_kernel(struct yoke_cuda_target *target, cudaKernel_t kernel,
+                                    struct yoke_geometry geometry, void **arguments, bool overlaps)
+{
+    const dim3 grid = {geometry.groups[0], geometry.groups[1], geometry.groups[2]};
+    const dim3 block = {geometry.lanes[0], geometry.lanes[1], 1};
+    if (target->graph) {
+        const struct cudaKernelNodeParams launch = {
+            .func = kernel, .gridDim = grid, .blockDim = block, .kernelParams = arguments};
+        cudaGraphNode_t node;
+        const cudaError_t error = cudaGraphAddKernelNode(&node, target->graph, NULL, 0, &launch);
+        return error ? error : append_node(target, node, overlaps);
+    }
     cudaLaunchAttribute overlap = {.id = cudaLaunchAttributeProgrammaticStreamSerialization,
                                    .val.programmaticStreamSerializationAllowed = 1};
-    const cudaLaunchConfig_t configuration = {
-        .gridDim = {geometry.groups[0], geometry.groups[1], geometry.groups[2]},
-        .blockDim = {geometry.lanes[0], geometry.lanes[1], 1},
-        .stream = stream,
-        .attrs = &overlap,
-        .numAttrs = overlaps};
-    return cudaLaunchKernelExC(&configuration, kernel, arguments);
+    const cudaLaunchConfig_t launch = {.gridDim = grid,
+                                       .blockDim = block,
+                                       .stream = target->stream,
+                                       .attrs = &overlap,
+                                       .numAttrs = overlaps};
+    return cudaLaunchKernelExC(&launch, kernel, arguments);
+}
+
+static bool capture_wrapped(struct yoke_cuda_launcher *launcher, uint32_t launch)
+{
+    struct yoke_cuda_target *target = &launcher->target;
+    cudaGraph_t captured = NULL;
+    cudaGraphNode_t node;
+    cudaError_t error = cudaStreamBeginCapture(target->stream, cudaStreamCaptureModeThreadLocal);
+    if (!error) {
+        yoke_call_wrapped(launcher->device, launcher->sequence, launch);
+        error = cudaStreamEndCapture(target->stream, &captured);
+    }
+    error = error ? error : cudaGraphAddChildGraphNode(&node, target->graph, NULL, 0, captured);
+    error = error ? error : append_node(target, node, false);
+    if (captured)
+        cudaGraphDestroy(captured);
+    cudaGetLastError();
+    return !error;
 }
 
 /* CUDA limits a grid along y and z. Only a large launch can exceed that. */
-static cudaError_t launch_in_parts(cudaKernel_t kernel, struct yoke_geometry whole,
-                                   unsigned first[2], void **arguments, cudaStream_t stream, bool overlaps)
+static cudaError_t launch_in_parts(struct yoke_cuda_target *target, cudaKernel_t kernel,
+                                   struct yoke_geometry whole, unsigned first[2], void **arguments,
+                                   bool overlaps)
 {
     cudaError_t error = cudaSuccess;
     for (first[1] = 0; first[1] < whole.groups[2]; first[1] += MAX_OUTER_GROUPS)
@@ -46,7 +88,7 @@ static cudaError_t launch_in_parts(cudaKernel_t kernel, struct yoke_geometry who
             struct yoke_geometry part = whole;
             for (int i = 0; i < 2; i++)
                 part.groups[i + 1] = MIN(whole.groups[i + 1] - first[i], MAX_OUTER_GROUPS);
-            error = yoke_cuda_launch_kernel(kernel, part, arguments, stream, overlaps);
+            error = yoke_cuda_launch_kernel(target, kernel, part, arguments, overlaps);
         }
     return error;
 }
@@ -57,7 +99,10 @@ yoke_status yoke_cuda_launch(struct yoke_cuda_launcher *launcher, uint32_t launc
     const struct yoke_sequence *sequence = launcher->sequence;
     const struct yoke_call *call = yoke_sequence_call(sequence, launch);
     if (call->kernel->wrapped) {
-        yoke_call_wrapped(launcher->device, sequence, launch);
+        if (!launcher->target.graph)
+            yoke_call_wrapped(launcher->device, sequence, launch);
+        else if (!capture_wrapped(launcher, launch))
+            call->kernel->escapes_capture = true;
         launcher->follows_own_kernel = false;
         return YOKE_OK;
     }
@@ -65,8 +110,9 @@ yoke_status yoke_cuda_launch(struct yoke_cuda_launcher *launcher, uint32_t launc
     const struct yoke_cuda_program *program = call->kernel->programs[launcher->device->index];
     const bool can_overlap = ((const struct yoke_cuda_device *)launcher->device->state)->overlaps;
     const unsigned long groups = yoke_geometry_groups(&geometry);
-    const bool overlaps = can_overlap && launcher->follows_own_kernel &&
-                          (!geometry.large || (!layout->input_count && groups <= program->limits.small_groups));
+    const bool overlaps =
+        can_overlap && launcher->follows_own_kernel &&
+        (!geometry.large || (!layout->input_count && groups <= program->limits.small_groups));
 
     struct launch_argument common = {.partials = launcher->worker->partials,
                                      .releases_early = groups <= program->limits.roomy_groups};
@@ -79,13 +125,14 @@ yoke_status yoke_cuda_launch(struct yoke_cuda_launcher *launcher, uint32_t launc
         frame_on_device ? &frame_on_device : (void *)yoke_sequence_frame(sequence, launch);
 
     const cudaKernel_t *entries = frame_on_device ? program->in_graph : program->direct;
-    cudaError_t error = launch_in_parts(entries[geometry.large ? YOKE_CUDA_LARGE : YOKE_CUDA_SMALL], geometry,
-                                        common.first_groups, arguments, launcher->stream, overlaps);
+    cudaError_t error = launch_in_parts(&launcher->target,
+                                        entries[geometry.large ? YOKE_CUDA_LARGE : YOKE_CUDA_SMALL],
+                                        geometry, common.first_groups, arguments, overlaps);
     launcher->follows_own_kernel = true;
     if (!error && layout->reduction_count) {
         common.releases_early = true;
-        error = yoke_cuda_launch_kernel(entries[YOKE_CUDA_FINISH], yoke_geometry_to_finish(layout),
-                                        arguments, launcher->stream, can_overlap);
+        error = yoke_cuda_launch_kernel(&launcher->target, entries[YOKE_CUDA_FINISH],
+                                        yoke_geometry_to_finish(layout), arguments, can_overlap);
     }
     const yoke_status status = yoke_cuda_status(error, "launch it");
     return status ? yoke_fail(status, "kernel %s: %s", layout->name, yoke_last_error()) : YOKE_OK;

@@ -1,13 +1,21 @@
-/* Putting one launch on a stream, which may be capturing a graph. */
+/* Putting one launch on a stream, or at the end of a graph. */
 #pragma once
 
 #include "cuda/device.h"
+
+/* Graphs are put together node by node. Capturing a stream would make a cudaDeviceSynchronize()
+ * on the program's own thread fail, and be spoilt by it. */
+struct yoke_cuda_target {
+    cudaStream_t stream;
+    cudaGraph_t graph; /* Or NULL, to launch on the stream. */
+    cudaGraphNode_t last;
+};
 
 struct yoke_cuda_launcher {
     const struct yoke_device *device;
     const struct yoke_cuda_worker *worker;
     const struct yoke_sequence *sequence;
-    cudaStream_t stream;
+    struct yoke_cuda_target target;
     bool follows_own_kernel; /* So the next launch may overlap it. */
 };
 
@@ -15,10 +23,12 @@ struct yoke_cuda_launcher {
 struct yoke_geometry yoke_cuda_geometry(const struct yoke_cuda_launcher *launcher,
                                         const struct yoke_call *call, const unsigned extents[3]);
 
-/* The kernel reads its frame from `frame_on_device`, or if that is NULL takes it by value. */
+/* The kernel reads its frame from `frame_on_device`, or if that is NULL takes it by value.
+ * A wrapped codelet that cannot be captured is left out of a graph, and marked `escapes_capture`.
+ */
 yoke_status yoke_cuda_launch(struct yoke_cuda_launcher *launcher, uint32_t launch,
                              struct yoke_geometry geometry, const void *frame_on_device);
 
 /* With `overlaps`, the kernel may start before its predecessor ends, and must wait for it. */
-cudaError_t yoke_cuda_launch_kernel(cudaKernel_t kernel, struct yoke_geometry geometry,
-                                    void **arguments, cudaStream_t stream, bool overlaps);
+cudaError_t yoke_cuda_launch_kernel(struct yoke_cuda_target *target, cudaKernel_t kernel,
+                                    struct yoke_geometry geometry, void **arguments, bool overlaps);

@@ -13,7 +13,14 @@
 #define _Static_assert static_assert
 #define _Alignof alignof
 #define _Alignas alignas
-#define __typeof__ decltype
+
+template <typename T> struct yoke_referent {
+    typedef T type;
+};
+template <typename T> struct yoke_referent<T &> : yoke_referent<T> {
+};
+#define __typeof__(x) yoke_referent<decltype(x)>::type
+#define typeof __typeof__
 
 #define YOKE_COMPONENT(vector, axis) \
     ((axis) == 0 ? (vector).x : (axis) == 1 ? (vector).y : (vector).z)
@@ -98,3 +105,19 @@ template <typename A, typename B> YOKE_INLINE auto yoke_max(A a, B b) -> decltyp
 #define M_PI_4 0.785398163397448309616
 #define M_SQRT2 1.41421356237309504880
 #define M_SQRT1_2 0.707106781186547524401
+
+/* Names that C leaves free. */
+#define catch yoke_own_catch
+#define class yoke_own_class
+#define delete yoke_own_delete
+#define friend yoke_own_friend
+#define namespace yoke_own_namespace
+#define new yoke_own_new
+#define operator yoke_own_operator
+#define private yoke_own_private
+#define public yoke_own_public
+#define this yoke_own_this
+#define throw yoke_own_throw
+#define try yoke_own_try
+#define using yoke_own_using
+#define virtual yoke_own_virtual

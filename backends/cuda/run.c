@@ -140,7 +140,7 @@ yoke_status yoke_cuda_run(struct yoke_device *device, const struct yoke_sequence
         .device = device,
         .worker = &state->workers[starpu_worker_get_id() - device->first_worker],
         .sequence = sequence,
-        .stream = starpu_cuda_get_local_stream()};
+        .target.stream = starpu_cuda_get_local_stream()};
     for (uint32_t start = 0; start < sequence->length;) {
         const struct yoke_loop loop = yoke_sequence_find_loop(sequence, start);
         YOKE_TRY(loop.length > 1 ? run_loop(&launcher, start, loop)

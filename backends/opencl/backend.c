@@ -131,6 +131,7 @@ const struct yoke_backend yoke_opencl_backend = {
     .prelude = yoke_opencl_prelude,
     .entry = yoke_opencl_entry_text,
     .flat_lanes = YOKE_SIMT_FLAT_LANES,
+    .adapt = yoke_opencl_narrow_long_longs,
     .survey = survey,
     .open = open_device,
     .close = close_device,

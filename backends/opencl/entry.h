@@ -8,8 +8,17 @@ struct yoke_launch {
     struct yoke_shapes shapes;
 };
 
+/* A kernel's parameter may hold no bool or size_t, so the frame comes as words. */
+struct yoke_frame_words {
+    unsigned of[sizeof(struct yoke_frame) / sizeof(unsigned)];
+};
+union yoke_either_frame {
+    struct yoke_frame_words words;
+    struct yoke_frame frame;
+};
+
 #define YOKE_FIRST_GROUPS(large) 0, 0
-#define YOKE_POINTER(index, type) __global type *restrict buffer_##index,
+#define YOKE_POINTER(index, type) __global type *YOKE_RESTRICT buffer_##index,
 #define YOKE_BIND_BUFFER(index, type) \
     context.buffer_##index = buffer_##index + launch.offsets[index];
 
@@ -21,8 +30,11 @@ struct yoke_launch {
 
 #define YOKE_ENTRY(name, work)                                                                     \
     __kernel YOKE_GROUP_SIZE void name(YOKE_BUFFERS(YOKE_POINTER) const struct yoke_launch launch, \
-                                       const struct yoke_frame frame, __global void *partials)     \
+                                       const struct yoke_frame_words words,                        \
+                                       __global void *partials)                                    \
     {                                                                                              \
+        const union yoke_either_frame either = {words};                                            \
+        const struct yoke_frame frame = either.frame;                                              \
         struct yoke_context context;                                                               \
         context.shapes = launch.shapes;                                                            \
         YOKE_BUFFERS(YOKE_BIND_BUFFER)                                                             \

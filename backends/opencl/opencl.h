@@ -31,6 +31,8 @@ static inline yoke_status yoke_opencl_status(cl_int error, const char *action)
 
 yoke_status yoke_opencl_compile(const struct yoke_compiler *compiler, const char *text,
                                 struct yoke_blob *binary);
+void yoke_opencl_narrow_long_longs(char *text);
+
 /* Rewrites the last error's places in `text` as the user's files and lines. */
 void yoke_opencl_name_lines(const char *text);
 

@@ -13,7 +13,12 @@
 #define YOKE_SHARED __local
 #define YOKE_LOCAL_STORAGE __local
 #define YOKE_CONSTANT __constant
+/* Lanes pass data through buffers, and a `restrict` pointer's values would outlive the barrier. */
+#if YOKE_IS_TEAM
+#define YOKE_RESTRICT
+#else
 #define YOKE_RESTRICT restrict
+#endif
 #define YOKE_INLINE static inline __attribute__((always_inline))
 
 #define yoke_local_id(axis) ((unsigned)get_local_id(axis))
@@ -109,3 +114,61 @@ static inline int yoke_abs(int x)
 #define remainderf(x, y) remainder((float)(x), (float)(y))
 #define ldexpf(x, exponent) ldexp((float)(x), (int)(exponent))
 #define fmaf(x, y, z) fma((float)(x), (float)(y), (float)(z))
+#define frexpf(x, exponent) frexp((float)(x), exponent)
+#define modff(x, whole) modf((float)(x), whole)
+#define lround(x) ((long)round(x))
+#define lroundf(x) ((long)roundf(x))
+#define lrint(x) ((long)rint(x))
+#define lrintf(x) ((long)rintf(x))
+
+/* The comma drops the address space of a buffer's element. */
+#define __typeof__(x) __typeof__(((void)0, (x)))
+#define typeof __typeof__
+
+/* Names that C leaves free. */
+#undef all
+#undef any
+#undef clamp
+#undef constant
+#undef cross
+#undef degrees
+#undef distance
+#undef dot
+#undef global
+#undef half
+#undef kernel
+#undef length
+#undef local
+#undef mad
+#undef mix
+#undef normalize
+#undef private
+#undef radians
+#undef rotate
+#undef select
+#undef sign
+#undef smoothstep
+#undef step
+#define all yoke_own_all
+#define any yoke_own_any
+#define clamp yoke_own_clamp
+#define constant yoke_own_constant
+#define cross yoke_own_cross
+#define degrees yoke_own_degrees
+#define distance yoke_own_distance
+#define dot yoke_own_dot
+#define global yoke_own_global
+#define half yoke_own_half
+#define kernel yoke_own_kernel
+#define length yoke_own_length
+#define local yoke_own_local
+#define mad yoke_own_mad
+#define mix yoke_own_mix
+#define normalize yoke_own_normalize
+#define private yoke_own_private
+#define radians yoke_own_radians
+#define rotate yoke_own_rotate
+#define select yoke_own_select
+#define sign yoke_own_sign
+#define smoothstep yoke_own_smoothstep
+#define step yoke_own_step

@@ -31,7 +31,7 @@ static void submit_stencil(const struct workload *workload, void *const *fields,
 static int steps_for(int side)
 {
     const double cells = (double)side * side;
-    const double affordable = (settings.on_gpu ? 4.2e10 : 3e8 * settings.cores) / cells;
+    const double affordable = (settings.on_gpu ? 4.2e10 : 3e8 * MIN(settings.cores, 4)) / cells;
     const int most = settings.on_gpu && side >= 8192 ? 400 : 10000;
     return (int)MAX(MIN(affordable, most) / (settings.quick ? 4 : 2), 2) * 2;
 }

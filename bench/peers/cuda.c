@@ -29,7 +29,8 @@ static void use_own_context(bool own)
     else if (context)
         result = ((PFN_cuCtxPushCurrent_v4000)driver_function("cuCtxPushCurrent", 4000))(context);
     else
-        result = ((PFN_cuCtxCreate_v12050)driver_function("cuCtxCreate", 12050))(&context, NULL, 0, 0);
+        result =
+            ((PFN_cuCtxCreate_v12050)driver_function("cuCtxCreate", 12050))(&context, NULL, 0, 0);
     check((cudaError_t)result);
 }
 

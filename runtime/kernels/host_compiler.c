@@ -8,11 +8,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { MAX_WORDS = 256 };
+enum { MAX_WORDS = 256, SCARCE_DESCRIPTOR = 128 };
 
 /* Runs a command of words with spaces between them, followed by `extra`. No shell sees it. */
 static int run_words(const char *command, const char *const extra[], const char *input,
@@ -83,20 +84,32 @@ void yoke_host_compiler_close(struct yoke_compiler *compiler)
     free((char *)compiler->version);
 }
 
-/* Loading from memory needs no folder that allows execution. The file stays open under a name that
- * holds our process id, so that the loader tells libraries apart and a debugger finds them. */
+/* The loader tells libraries apart by name, and descriptors are reused. So the bits of a count are
+ * spelt into the path, as "./" and "/". */
+static void name_uniquely(char path[PATH_MAX], int file)
+{
+    static atomic_ulong loads;
+    char *end = path + sprintf(path, "/proc/%d/fd/", getpid());
+    for (unsigned long bits = loads++; bits; bits /= 2)
+        end = stpcpy(end, bits % 2 ? "./" : "/");
+    sprintf(end, "%d", file);
+}
+
+/* Loading from memory needs no folder that allows execution. The file stays open for a debugger to
+ * read, unless descriptors are getting scarce. */
 yoke_status yoke_library_open(struct yoke_blob binary, struct yoke_library *library)
 {
     *library = (struct yoke_library){.file = yoke_memory_file(binary.data, binary.size)};
     if (library->file < 0)
         return yoke_fail(YOKE_SYSTEM_ERROR, "could not load a kernel: %s", strerror(errno));
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%d/fd/%d", getpid(), library->file);
+    char path[PATH_MAX];
+    name_uniquely(path, library->file);
     library->handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    if (library->handle)
-        return YOKE_OK;
-    close(library->file);
-    return yoke_fail(YOKE_BAD_KERNEL, "%s", dlerror());
+    if (!library->handle || library->file >= SCARCE_DESCRIPTOR) {
+        close(library->file);
+        library->file = -1;
+    }
+    return library->handle ? YOKE_OK : yoke_fail(YOKE_BAD_KERNEL, "%s", dlerror());
 }
 
 void yoke_library_close(struct yoke_library *library)
@@ -104,5 +117,6 @@ void yoke_library_close(struct yoke_library *library)
     if (!library->handle)
         return;
     dlclose(library->handle);
-    close(library->file);
+    if (library->file >= 0)
+        close(library->file);
 }

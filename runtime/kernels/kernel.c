@@ -102,15 +102,36 @@ yoke_status yoke_kernel_wrap(struct starpu_codelet *codelet, struct yoke_kernel 
     return YOKE_OK;
 }
 
+/* Those destroyed where no wait is allowed. */
+static _Atomic(struct yoke_made_kernel *) condemned;
+
+void yoke_kernels_wait_and_sweep(void)
+{
+    struct yoke_made_kernel *made = atomic_exchange(&condemned, NULL);
+    starpu_task_wait_for_all();
+    while (made) {
+        struct yoke_made_kernel *next = made->next_condemned;
+        if (made->kernel.state)
+            yoke_programs_unload(&made->kernel);
+        discard(made);
+        made = next;
+    }
+}
+
 void yoke_kernel_destroy(struct yoke_kernel *kernel)
 {
+    struct yoke_made_kernel *made = (struct yoke_made_kernel *)kernel;
     if (!kernel)
         return;
-    if (kernel->state) {
-        starpu_task_wait_for_all();
-        yoke_programs_unload(kernel);
+    if (!kernel->state) {
+        discard(made);
+        return;
     }
-    discard((struct yoke_made_kernel *)kernel);
+    made->next_condemned = condemned;
+    while (!atomic_compare_exchange_weak(&condemned, &made->next_condemned, made))
+        continue;
+    if (yoke_may_wait())
+        yoke_kernels_wait_and_sweep();
 }
 
 yoke_status yoke_kernel_text(struct yoke_kernel *kernel, const char *backend_name, char **text)

@@ -93,6 +93,9 @@ static yoke_status link_parameter(struct yoke_layout *layout,
     const int buffer = yoke_layout_find_buffer(layout, parameter->name);
     if (buffer < 0)
         return REFUSE("YOKE_SHAPE(%s) names no buffer", parameter->name);
+    if (!parameter->element && layout->buffers[buffer].parameter->kind == YOKE_PARAMETER_REDUCTION)
+        return REFUSE("reduction '%s' cannot go to data with gaps, so it has no YOKE_SHAPE",
+                      parameter->name);
     if (!parameter->element)
         layout->buffers[buffer].shape = layout->shape_count++;
     else if ((layout->buffers[buffer].element = find_int_value(layout, parameter->element)) < 0)

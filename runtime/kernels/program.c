@@ -32,9 +32,15 @@ static yoke_status fill_state(struct yoke_kernel_state *state)
     state->layout.name = state->kernel->name;
     state->layout.buffer_count = state->wrapped->nbuffers;
     /* A codelet that lacks the chosen backend still runs where it can, as under StarPU. */
-    for (int i = 0; i < yoke_machine.device_count; i++)
-        if (yoke_machine.devices[i].backend->installed(state->wrapped))
+    state->codelet = *state->wrapped;
+    for (int i = 0; i < yoke_machine.device_count; i++) {
+        const struct yoke_backend *backend = yoke_machine.devices[i].backend;
+        if (backend->installed(state->wrapped)) {
+            /* This marks it as asynchronous, which wrapping declares. */
+            backend->install(&state->codelet, backend->installed(state->wrapped));
             state->where |= yoke_device_where(&yoke_machine.devices[i]);
+        }
+    }
     state->where &= state->wrapped->where ? state->wrapped->where : UINT32_MAX;
     if (state->where & yoke_machine.allowed)
         state->where &= yoke_machine.allowed;
@@ -148,6 +154,6 @@ yoke_status yoke_kernel_codelet(struct yoke_kernel *kernel, struct starpu_codele
 {
     struct yoke_kernel_state *state;
     YOKE_TRY(yoke_kernel_get_state(kernel, &state));
-    *codelet = state->wrapped ? state->wrapped : &state->codelet;
+    *codelet = &state->codelet;
     return yoke_programs_load(state, state->where);
 }

@@ -156,7 +156,10 @@ yoke_status yoke_text_for_backend(const struct yoke_kernel *kernel,
     for (int i = 0; i < kernel->parameter_count; i++)
         write_argument(out, layout, &kernel->parameters[i]);
     fprintf(out, "\n%s", backend->entry);
-    return finish(out, text);
+    YOKE_TRY(finish(out, text));
+    if (backend->adapt)
+        backend->adapt(*text);
+    return YOKE_OK;
 }
 
 yoke_status yoke_text_for_description(const char *defines, const char *source, char **text)

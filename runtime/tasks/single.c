@@ -35,7 +35,7 @@ yoke_status yoke_single_submit(struct yoke_arguments *arguments, uint32_t where)
     struct starpu_task *task = arguments->task;
     YOKE_TRY(pack_values(arguments, task));
 
-    task->cl = kernel->wrapped ? kernel->wrapped : &kernel->codelet;
+    task->cl = &kernel->codelet;
     yoke_task_place(task, &arguments->request.placement, where);
     if (!task->flops)
         task->flops =

@@ -23,7 +23,7 @@ void yoke_throttle(void)
         gave_up_at = 0;
         return;
     }
-    if (tasks < 2 * gave_up_at || starpu_worker_get_id() >= 0 || starpu_task_get_current())
+    if (tasks < 2 * gave_up_at || !yoke_may_wait())
         return;
 
     double last_progress = seconds_now();

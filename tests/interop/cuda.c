@@ -102,6 +102,20 @@ Test(cuda, one_that_cannot_be_captured_runs_once_and_is_counted)
     cr_assert_gt(yoke_stats_read().fallbacks[YOKE_FALLBACK_CAPTURE], 0);
 }
 
+Test(cuda, the_program_may_wait_for_the_device_while_graphs_are_built)
+{
+    start();
+    for (int round = 0; round < 30; round++) {
+        starpu_data_handle_t x = new_integers();
+        add_times(x, 2000);
+        cudaError_t error = cudaSuccess;
+        while (!error && starpu_task_nsubmitted())
+            error = cudaDeviceSynchronize();
+        CUDA(error);
+        cr_assert_eq(first_of(x), 2000);
+    }
+}
+
 Test(cuda, the_batch_size_can_be_fixed)
 {
     setenv("YOKE_BATCH", "50", 1);

@@ -53,10 +53,11 @@ static void copy_by_hand(void *buffers[], void *unused)
 
 Test(opencl, a_hand_written_codelet_joins_a_loop)
 {
-    struct starpu_codelet codelet = {.opencl_funcs = {copy_by_hand},
-                                     .opencl_flags = {STARPU_OPENCL_ASYNC},
-                                     .nbuffers = 2,
-                                     .modes = {STARPU_R, STARPU_W}};
+    struct starpu_codelet codelet = {
+        .opencl_funcs = {copy_by_hand}, .nbuffers = 2, .modes = {STARPU_R, STARPU_W}};
     cr_assert_eq(loop_with_copy(&codelet, 100), 100);
     cr_assert_leq(yoke_stats_read().tasks, 4);
+    stop();
+    start_with((struct yoke_options){.scheduler = "lws"});
+    cr_assert_eq(loop_with_copy(&codelet, 100), 100);
 }

@@ -18,6 +18,8 @@ Test(errors, a_source_string_is_checked)
           "<source>:1");
     FAILS(CREATE("YOKE_KERNEL(test, YOKE_OUT(int, x), YOKE_SHAPE(y)) {}"), YOKE_BAD_KERNEL,
           "names no buffer");
+    FAILS(CREATE("YOKE_KERNEL(test, YOKE_SUM(int, x), YOKE_SHAPE(x)) {}"), YOKE_BAD_KERNEL,
+          "data with gaps");
     FAILS(CREATE("YOKE_KERNEL(test, YOKE_TEAM(2000), YOKE_OUT(int, x)) {}"), YOKE_BAD_KERNEL,
           "1024 lanes");
 }

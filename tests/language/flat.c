@@ -149,6 +149,25 @@ Test(flat, the_names_of_math_h)
     }
 }
 
+Test(flat, the_builds_options_headers_and_line_numbers)
+{
+    starpu_data_handle_t out = new_vector(3, sizeof(int));
+    INSERT(&report_build, YOKE_RANGE(1), STARPU_W, out);
+    cr_assert_arr_eq(contents(out), ((int[]){9, 7, 11}), 3 * sizeof(int));
+}
+
+Test(flat, idioms_that_device_compilers_read_otherwise)
+{
+    const unsigned long long seed = 88172645463325252;
+    const bool yes = true;
+    const size_t forty = 40;
+    const double expected[] = {2, 1, (double)(seed * 0x2545F4914F6CDD1D >> 11), -42};
+    starpu_data_handle_t v = VECTOR_OF(((double[4]){1, 2}));
+    INSERT(&use_idioms, YOKE_RANGE(1), STARPU_RW, v, YOKE_ARG(seed), YOKE_ARG(yes),
+           YOKE_ARG(forty));
+    cr_assert_arr_eq(contents(v), expected, sizeof expected);
+}
+
 Test(flat, loops_and_gathers)
 {
     const int starts[] = {0, 2, 2, 5}, columns[] = {0, 2, 1, 1, 2}, x[] = {1, 10, 100};

@@ -84,3 +84,34 @@ YOKE_KERNEL(greet, YOKE_IN(int, x))
     YOKE_FOR(i)
         printf("element %d is %d\n", i, x[i]);
 }
+
+enum { LINE_BEFORE_THE_BRANCH = __LINE__ };
+#if 0
+#include "typed.h"
+#endif
+
+#include <language/built.h>
+
+YOKE_KERNEL(report_build, YOKE_OUT(int, out))
+{
+    out[0] = __LINE__ - LINE_BEFORE_THE_BRANCH;
+    out[1] = FROM_AN_OPTION;
+    out[2] = FROM_A_HEADER;
+}
+
+static inline double sign(double x)
+{
+    return x < 0 ? -1 : 1;
+}
+
+YOKE_KERNEL(use_idioms, YOKE_INOUT(double, v), YOKE_VALUE(unsigned long long, seed),
+            YOKE_VALUE(bool, local), YOKE_VALUE(size_t, new))
+{
+    YOKE_FOR(i) {
+        __typeof__(v[0]) first = v[0];
+        v[0] = v[1];
+        v[1] = first;
+        v[2] = (double)(seed * 0x2545F4914F6CDD1DULL >> 11);
+        v[3] = sign(-v[0]) * (double)(lround(tanh(100 + i)) + local + (long)new);
+    }
+}

@@ -34,6 +34,20 @@ Test(teams, local_arrays_private_values_and_barriers)
     cr_assert_eq(wrong, 0);
 }
 
+Test(teams, lanes_see_each_others_writes_to_a_buffer)
+{
+    for (int teams = 5; teams <= 5000; teams *= 1000) {
+        starpu_data_handle_t out = new_vector(64 * (size_t)teams, sizeof(int));
+        INSERT(&pass_through_buffer, YOKE_RANGE(teams), STARPU_R, VECTOR_OF(items), STARPU_RW,
+               new_vector((size_t)teams, sizeof(int)), STARPU_W, out);
+        const int *seen = contents(out);
+        int wrong = 0;
+        for (int i = 0; i < 64 * teams; i++)
+            wrong += seen[i] != items[i / 64];
+        cr_assert_eq(wrong, 0);
+    }
+}
+
 Test(teams, a_team_kernel_may_reduce)
 {
     starpu_data_handle_t total = new_vector(1, sizeof(long)), fullest = new_vector(1, sizeof(int));

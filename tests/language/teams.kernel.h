@@ -55,3 +55,18 @@ YOKE_KERNEL(lower_by_peak, YOKE_INOUT(float, x), YOKE_IN(float, peaks), YOKE_VAL
     YOKE_FOR(i)
         x[i] = fabsf(x[i] - peaks[step]) + 1;
 }
+
+YOKE_KERNEL(pass_through_buffer, YOKE_TEAM(64), YOKE_IN(int, in), YOKE_INOUT(int, pivots),
+            YOKE_OUT(int, out))
+{
+    YOKE_TEAMS(team) {
+        YOKE_PRIVATE(int, before);
+        YOKE_LANES(lane)
+            YOKE_OWN(before) = pivots[team];
+        YOKE_LANES(lane)
+            if (lane == 40)
+                pivots[team] = in[team];
+        YOKE_LANES(lane)
+            out[64 * team + lane] = pivots[team] - YOKE_OWN(before);
+    }
+}

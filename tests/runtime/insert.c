@@ -2,6 +2,8 @@
 
 #include "support/integers.h"
 
+#include <sys/resource.h>
+
 TestSuite(insert, .init = start, .fini = stop);
 
 #define REFUSED(words, ...) FAILS(yoke_task_insert(__VA_ARGS__, 0), YOKE_INVALID, words)
@@ -59,6 +61,26 @@ Test(insert, callbacks_and_tags_keep_their_place_in_a_loop)
     OK(yoke_wait());
     cr_assert_eq(calls, 1);
     cr_assert_eq(yoke_stats_read().fallbacks[YOKE_FALLBACK_OPTION], 2);
+}
+
+static void destroy(void *kernel)
+{
+    yoke_kernel_destroy(kernel);
+}
+
+Test(insert, many_kernels_may_live_at_once_and_be_destroyed_by_callbacks)
+{
+    only_on("cpu");
+    cr_assert_eq(setrlimit(RLIMIT_NOFILE, &(struct rlimit){200, 200}), 0);
+    starpu_data_handle_t x = new_integers();
+    for (int i = 0; i < 150; i++) {
+        struct yoke_kernel *kernel;
+        OK(yoke_kernel_create("YOKE_KERNEL(test, YOKE_INOUT(int, x)) { x[0] += TERM; }", "test",
+                              (const char *[]){i % 3 ? "TERM=1" : "TERM=100", NULL}, &kernel));
+        INSERT(kernel, YOKE_RANGE(1), STARPU_RW, x, STARPU_CALLBACK_WITH_ARG_NFREE, destroy,
+               kernel);
+    }
+    cr_assert_eq(first_of(x), 5100);
 }
 
 Test(insert, priorities_and_arrays_of_data_still_batch)

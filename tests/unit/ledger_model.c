@@ -51,8 +51,9 @@ static struct yoke_request pick_request(void)
 {
     struct yoke_request request = {.count = 1 + pick(3)};
     for (int i = 0, handle = pick(HANDLES); i < request.count; i++, handle += 1 + pick(2))
-        request.accesses[i] = (struct yoke_access){(void *)(uintptr_t)(1 + handle % HANDLES),
-                                                   i && pick(6) ? YOKE_READ : YOKE_WRITE | (unsigned)pick(2), 1};
+        request.accesses[i] =
+            (struct yoke_access){(void *)(uintptr_t)(1 + handle % HANDLES),
+                                 i && pick(6) ? YOKE_READ : YOKE_WRITE | (unsigned)pick(2), 1};
     return request;
 }
 
@@ -90,7 +91,8 @@ static const char *launch(const struct yoke_request *request)
     merge(&group->used, use);
 
     const struct use launches = world.stuck_launches, groups = world.stuck_groups;
-    if (group->finished || use.writes & ~group->declared.writes || use.reads & ~(group->declared.reads | group->declared.writes))
+    if (group->finished || use.writes & ~group->declared.writes ||
+        use.reads & ~(group->declared.reads | group->declared.writes))
         return "a launch's group does not hold its data";
     for (const struct group *later = group + 1; later < world.groups + world.count; later++)
         if (conflict(later->used, use))
@@ -124,7 +126,8 @@ static void advance(int index)
 /* StarPU tells the policy nothing of an acquire that need not wait. */
 static void acquire_unseen(void)
 {
-    const struct use use = use_of((struct yoke_access){(void *)(uintptr_t)(1 + pick(HANDLES)), pick(2) ? YOKE_READ : YOKE_WRITE, 1});
+    const struct use use = use_of((struct yoke_access){(void *)(uintptr_t)(1 + pick(HANDLES)),
+                                                       pick(2) ? YOKE_READ : YOKE_WRITE, 1});
     if (!waits_for_a_group(use, world.count)) {
         merge(&world.stuck_launches, use);
         merge(&world.stuck_groups, use);

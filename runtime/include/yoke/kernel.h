@@ -34,13 +34,15 @@ yoke_status yoke_kernel_specialize(const struct yoke_kernel *base, const char *c
  *
  * This declares that its device functions only queue asynchronous work on the worker's own
  * stream or queue, and that this work depends on nothing but their buffers and values. On CUDA
- * a function may be called once and its work replayed many times.
+ * a function may be called once, under stream capture, and its work replayed many times; CUDA
+ * refuses a cudaDeviceSynchronize() that another thread makes at that moment.
  *
  * The codelet must outlive the kernel, list its modes, and leave `can_execute`, `specific_nodes`
  * and its callback unset. */
 yoke_status yoke_kernel_wrap(struct starpu_codelet *codelet, struct yoke_kernel **kernel);
 
-/** Frees a kernel made by one of the three calls above, after waiting for all tasks.
+/** Frees a kernel made by one of the three calls above, after waiting for all tasks; in a callback,
+ * at the next yoke_wait().
  * Such a kernel stays valid across yoke_shutdown() and yoke_init(). NULL is ignored. */
 void yoke_kernel_destroy(struct yoke_kernel *kernel);
 

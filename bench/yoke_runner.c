@@ -24,18 +24,8 @@ static unsigned device_node(void)
     return device.memory_node;
 }
 
-static double run(const struct workload *workload, struct yoke_options options, void *result)
+static double take_steps(const struct workload *workload, int steps, void *result)
 {
-    options.backend = settings.backend;
-    if (strcmp(settings.backend, "cpu") != 0) {
-        static const int first_device = 0;
-        options.devices = &first_device;
-        options.device_count = 1;
-    }
-    must(yoke_init(&options));
-    for (int i = 0; i < MAX_KERNELS && workload->kernels[i]; i++)
-        must(yoke_kernel_prepare(workload->kernels[i]));
-
     const int count = field_count(workload);
     void *copies[MAX_FIELDS] = {0}, *handles[MAX_FIELDS] = {0};
     for (int i = 0; i < count; i++) {
@@ -51,7 +41,7 @@ static double run(const struct workload *workload, struct yoke_options options, 
     }
 
     const double began = seconds_now();
-    for (int step = 0; step < workload->steps; step++)
+    for (int step = 0; step < steps; step++)
         workload->yoke(workload, handles, step, NULL);
     must(yoke_wait());
     const double seconds = seconds_now() - began;
@@ -66,6 +56,25 @@ static double run(const struct workload *workload, struct yoke_options options, 
         }
         free(copies[i]);
     }
+    return seconds;
+}
+
+static double run(const struct workload *workload, struct yoke_options options, void *result)
+{
+    options.backend = settings.backend;
+    if (strcmp(settings.backend, "cpu") != 0) {
+        static const int first_device = 0;
+        options.devices = &first_device;
+        options.device_count = 1;
+    }
+    must(yoke_init(&options));
+    for (int i = 0; i < MAX_KERNELS && workload->kernels[i]; i++)
+        must(yoke_kernel_prepare(workload->kernels[i]));
+
+    /* PoCL finishes compiling at a kernel's first launch, which the peer's program is past. */
+    if (strcmp(settings.backend, "opencl") == 0)
+        take_steps(workload, 1, result);
+    const double seconds = take_steps(workload, workload->steps, result);
     must(yoke_shutdown());
     return seconds;
 }

@@ -81,7 +81,7 @@ static yoke_status fill_program(const struct yoke_device *device, const struct y
     static const char *const names[YOKE_CUDA_ENTRIES] = {"yoke_small", "yoke_large", "yoke_finish"};
     const unsigned units = (unsigned)((struct yoke_cuda_device *)device->state)->multiprocessors;
     program->limits = (struct yoke_simt_limits){YOKE_MAX_LANES, YOKE_SMALL_GROUPS_PER_UNIT * units,
-                                                YOKE_ROOMY_GROUPS_PER_UNIT * units};
+                                                YOKE_ROOMY_GROUPS_PER_UNIT * units, false};
     YOKE_CUDA_USE(device);
     YOKE_TRY(yoke_cuda_status(
         cudaLibraryLoadData(&program->library, binary.data, NULL, NULL, 0, NULL, NULL, 0),

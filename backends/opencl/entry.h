@@ -17,6 +17,12 @@ union yoke_either_frame {
     struct yoke_frame frame;
 };
 
+#if YOKE_REDUCTION_COUNT
+#define YOKE_SCRATCH , __global void *partials
+#else
+#define YOKE_SCRATCH
+#endif
+
 #define YOKE_FIRST_GROUPS(large) 0, 0
 #define YOKE_POINTER(index, type) __global type *YOKE_RESTRICT buffer_##index,
 #define YOKE_BIND_BUFFER(index, type) \
@@ -30,8 +36,7 @@ union yoke_either_frame {
 
 #define YOKE_ENTRY(name, work)                                                                     \
     __kernel YOKE_GROUP_SIZE void name(YOKE_BUFFERS(YOKE_POINTER) const struct yoke_launch launch, \
-                                       const struct yoke_frame_words words,                        \
-                                       __global void *partials)                                    \
+                                       const struct yoke_frame_words words YOKE_SCRATCH)                                    \
     {                                                                                              \
         const union yoke_either_frame either = {words};                                            \
         const struct yoke_frame frame = either.frame;                                              \

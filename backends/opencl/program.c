@@ -3,6 +3,8 @@
 #include "opencl/opencl.h"
 #include "support/util.h"
 
+enum { LANES_ON_CORES = 2048 };
+
 static yoke_status build(const struct yoke_opencl_device *state, cl_program program,
                          const char *options)
 {
@@ -94,7 +96,7 @@ static yoke_status fill_program(const struct yoke_device *device, const struct y
     YOKE_TRY(build(state, program->program, device->compiler.options));
 
     program->limits =
-        (struct yoke_simt_limits){.lanes = YOKE_MAX_LANES, .roomy_groups = UINT32_MAX};
+        (struct yoke_simt_limits){.lanes = device->accelerator ? YOKE_MAX_LANES : LANES_ON_CORES, .roomy_groups = UINT32_MAX, .on_cores = !device->accelerator};
     YOKE_TRY(find_entry(state, program, "yoke_small", &program->small));
     if (layout->reduction_count)
         YOKE_TRY(find_entry(state, program, "yoke_finish", &program->finish));

@@ -34,7 +34,9 @@ static cl_int set_arguments(const struct yoke_opencl_device *state, cl_kernel en
     if (!error)
         error = clSetKernelArg(entry, count + 1, layout->frame_size,
                                yoke_sequence_frame(sequence, launch));
-    return error ? error : clSetKernelArg(entry, count + 2, sizeof(cl_mem), &state->partials);
+    if (!error && layout->reduction_count)
+        error = clSetKernelArg(entry, count + 2, sizeof(cl_mem), &state->partials);
+    return error;
 }
 
 static cl_int enqueue(const struct yoke_opencl_device *state, cl_kernel entry,

@@ -14,6 +14,7 @@ struct yoke_simt_limits {
     int lanes;             /* The most threads in a group, for this kernel. */
     unsigned small_groups; /* A launch of more groups is large; 0 if none is. */
     unsigned roomy_groups; /* A launch of no more than this leaves the chip room. */
+    bool on_cores;         /* A group is one thread's loop, and is best long. */
 };
 
 struct yoke_geometry {

@@ -73,7 +73,7 @@ Test(planning, a_grid_stays_within_the_devices_limits)
 {
     unsigned seed = 1;
     for (int trial = 0; trial < 2000; trial++) {
-        const struct yoke_simt_limits limits = {64 << trial % 5, 2112, 528};
+        const struct yoke_simt_limits limits = {64 << trial % 5, 2112, 528, false};
         unsigned extents[3];
         for (int axis = 0; axis < 3; axis++)
             extents[axis] = (unsigned)rand_r(&seed) >> (axis ? 12 : 1) >> rand_r(&seed) % 28;

@@ -135,7 +135,8 @@ void yoke_worker_rest(struct yoke_worker *worker, bool may_sleep)
         while (driver->rings == driver->rings_seen && seconds_now() < now + TURN_SECONDS)
             spin_once(&turns);
     } else {
-        turns |= 7; /* A device's turn is long, so it yields after fewer. */
+        /* A device's turn is long, so it yields sooner. OpenCL may be running on this very core. */
+        turns |= worker->kind == STARPU_OPENCL_WORKER ? 127 : 7;
         spin_once(&turns);
     }
 }

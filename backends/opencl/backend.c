@@ -66,15 +66,17 @@ static yoke_status open_device(struct yoke_device *device)
     snprintf(state->version, sizeof state->version, "%s %s", platform, driver);
     device->accelerator = !(type & CL_DEVICE_TYPE_CPU);
     device->largest_buffer = largest_buffer;
-    device->compiler = (struct yoke_compiler){
-        .target = device->name,
-        /* C's division and square root are exact, and OpenCL's only on request. */
-        .options = rounding & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT
-                       ? "-cl-std=CL1.2 -w -cl-fp32-correctly-rounded-divide-sqrt"
-                       : "-cl-std=CL1.2 -w",
-        .version = state->version,
-        .context = state,
-        .compile = yoke_opencl_compile};
+    /* C's division and square root are exact, and OpenCL's only on request. */
+    snprintf(state->options, sizeof state->options, "-cl-std=CL1.2 -w -DYOKE_ON_CORES=%d%s",
+             !device->accelerator,
+             rounding & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT
+                 ? " -cl-fp32-correctly-rounded-divide-sqrt"
+                 : "");
+    device->compiler = (struct yoke_compiler){.target = device->name,
+                                              .options = state->options,
+                                              .version = state->version,
+                                              .context = state,
+                                              .compile = yoke_opencl_compile};
 
     cl_int error;
     state->partials =

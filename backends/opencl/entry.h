@@ -36,7 +36,7 @@ union yoke_either_frame {
 
 #define YOKE_ENTRY(name, work)                                                                     \
     __kernel YOKE_GROUP_SIZE void name(YOKE_BUFFERS(YOKE_POINTER) const struct yoke_launch launch, \
-                                       const struct yoke_frame_words words YOKE_SCRATCH)                                    \
+                                       const struct yoke_frame_words words YOKE_SCRATCH)           \
     {                                                                                              \
         const union yoke_either_frame either = {words};                                            \
         const struct yoke_frame frame = either.frame;                                              \

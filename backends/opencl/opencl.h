@@ -11,6 +11,7 @@ struct yoke_opencl_device {
     cl_command_queue queue;
     cl_mem partials;
     unsigned compute_units;
+    char options[128];
     char version[512]; /* Of the driver and its compiler. */
 };
 

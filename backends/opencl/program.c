@@ -96,7 +96,9 @@ static yoke_status fill_program(const struct yoke_device *device, const struct y
     YOKE_TRY(build(state, program->program, device->compiler.options));
 
     program->limits =
-        (struct yoke_simt_limits){.lanes = device->accelerator ? YOKE_MAX_LANES : LANES_ON_CORES, .roomy_groups = UINT32_MAX, .on_cores = !device->accelerator};
+        (struct yoke_simt_limits){.lanes = device->accelerator ? YOKE_MAX_LANES : LANES_ON_CORES,
+                                  .roomy_groups = UINT32_MAX,
+                                  .on_cores = !device->accelerator};
     YOKE_TRY(find_entry(state, program, "yoke_small", &program->small));
     if (layout->reduction_count)
         YOKE_TRY(find_entry(state, program, "yoke_finish", &program->finish));

@@ -34,7 +34,7 @@ static struct yoke_geometry flat_geometry(const unsigned extents[3],
 {
     const unsigned most = (unsigned)power_of_two_at_least((uint64_t)limits->lanes + 1) / 2;
     if (limits->on_cores)
-        return tile(extents, most, most, 1);
+        return tile(extents, most, MIN(most, 128), 1);
     struct yoke_geometry geometry = tile(extents, MIN(most, 256), MIN(most, 128), 1);
     const unsigned long groups = yoke_geometry_groups(&geometry);
     if (limits->small_groups && groups > limits->small_groups) {

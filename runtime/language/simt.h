@@ -139,6 +139,15 @@ YOKE_INLINE void yoke_cover(const struct yoke_context *context, const struct yok
         yoke_locate(frame, begin[0] + x, begin[1] + y, begin[2] + z, false);
     const bool is_inside = row_is_inside & (x < yoke_extent(frame, 0));
     yoke_await_at(!large, is_inside, point);
+#if YOKE_ON_CORES && !YOKE_IS_TEAM
+    /* There a group is a vector loop, which is twice as fast without masks. */
+    if (((yoke_group_id(0) + 1) * yoke_local_size(0) <= yoke_extent(frame, 0)) &
+        ((group_y + 1) * yoke_local_size(1) <= yoke_extent(frame, 1))) {
+        if (z < yoke_extent(frame, 2))
+            yoke_visit_point(context, frame, 0, 0, point);
+        return;
+    }
+#endif
     if (is_inside)
         yoke_visit_point(context, frame, 0, 0, point);
 }

@@ -11,7 +11,6 @@ enum element { FLOATS, DOUBLES, INTS, LETTERS };
 struct field {
     enum element element;
     size_t count;
-    int group; /* How many make up one of a kernel's elements, if more than one. */
     void *data;
 };
 

@@ -5,7 +5,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 
 struct yoke_stats latest_stats;
 
@@ -30,11 +29,10 @@ static double take_steps(const struct workload *workload, int steps, void *resul
     void *copies[MAX_FIELDS] = {0}, *handles[MAX_FIELDS] = {0};
     for (int i = 0; i < count; i++) {
         const struct field *field = &workload->fields[i];
-        const size_t elements = field->count / (size_t)MAX(field->group, 1);
         starpu_data_handle_t handle;
         copies[i] = field_copy(field);
         starpu_vector_data_register(&handle, STARPU_MAIN_RAM, (uintptr_t)copies[i],
-                                    (uint32_t)elements, field_bytes(field) / elements);
+                                    (uint32_t)field->count, field_bytes(field) / field->count);
         starpu_data_acquire_on_node(handle, (int)device_node(), STARPU_R);
         starpu_data_release_on_node(handle, (int)device_node());
         handles[i] = handle;

@@ -142,19 +142,19 @@ static void measure_flow(int side)
 {
     const size_t count = (size_t)side * (size_t)side;
     const int steps = settings.on_gpu ? 10000 : 500;
-    struct cell *cells = allocate(count * sizeof *cells);
+    float *cells = allocate(9 * count * sizeof *cells);
+    fill_at_rest(cells, count);
     char *solid = allocate(count);
     for (int y = 0, i = 0; y < side; y++)
         for (int x = 0; x < side; x++, i++) {
-            cells[i] = cell_at_rest();
-            cells[i].f[1] += 0.01f * (float)drand48();
+            cells[count + (size_t)i] += 0.01f * (float)drand48();
             solid[i] = (char)(y == 0 || hypot(x - 0.25 * side, y - 0.5 * side) < 0.1 * side);
         }
     struct workload workload = {.name = "lattice-boltzmann",
                                 .size = side,
                                 .steps = steps,
-                                .fields = {{.count = 9 * count, .group = 9, .data = cells},
-                                           {.count = 9 * count, .group = 9},
+                                .fields = {{.count = 9 * count, .data = cells},
+                                           {.count = 9 * count},
                                            {.element = LETTERS, .count = count, .data = solid},
                                            {.count = (size_t)steps}},
                                 .result = 3,

@@ -1,6 +1,8 @@
 /* A D2Q9 lattice-Boltzmann flow (BGK) on a periodic grid, pushed along x, past solid cells. */
 #pragma once
 
+/* A grid is stored as nine planes of floats, one for each direction, so that neighbouring points
+ * read neighbouring addresses. */
 struct cell {
     float f[9]; /* The fluid that moves in each direction. */
 };
@@ -16,10 +18,11 @@ struct flow {
 
 extern struct yoke_kernel flow_step;
 
-static inline struct cell cell_at_rest(void)
+static inline void fill_at_rest(float *planes, size_t cells)
 {
-    const float side = 1.0f / 9, corner = 1.0f / 36;
-    return (struct cell){{4 * side, side, side, side, side, corner, corner, corner, corner}};
+    for (size_t q = 0; q < 9; q++)
+        for (size_t i = 0; i < cells; i++)
+            planes[q * cells + i] = q == 0 ? 4.0f / 9 : q < 5 ? 1.0f / 9 : 1.0f / 36;
 }
 
 /* Writes cells[1 - step % 2], and the mean velocity along x as element `step` of `history`. */

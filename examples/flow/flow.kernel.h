@@ -35,28 +35,29 @@ static inline float collide(struct cell *cell, const struct flow *flow)
     return u + 0.5f * flow->force * per_mass;
 }
 
-YOKE_KERNEL(flow_step, YOKE_IN(struct cell, cells), YOKE_IN(char, solid),
-            YOKE_OUT(struct cell, next), YOKE_SUM_AT(float, mean_velocity, step),
-            YOKE_VALUE(struct flow, flow), YOKE_VALUE(int, step),
-            YOKE_COST(160 * nx * ny, 73 * nx * ny))
+YOKE_KERNEL(flow_step, YOKE_IN(float, cells), YOKE_IN(char, solid), YOKE_OUT(float, next),
+            YOKE_SUM_AT(float, mean_velocity, step), YOKE_VALUE(struct flow, flow),
+            YOKE_VALUE(int, step), YOKE_COST(160 * nx * ny, 73 * nx * ny))
 {
     YOKE_FOR_2D(x, y) {
-        const int here = y * flow.width + x;
-        const struct cell own = cells[here];
+        const int plane = flow.width * flow.height, here = y * flow.width + x;
         const bool is_solid = solid[here];
-        struct cell cell;
+        struct cell own, cell;
+        YOKE_UNROLL
+        for (int q = 0; q < 9; q++)
+            own.f[q] = cells[q * plane + here];
         YOKE_UNROLL
         for (int q = 0; q < 9; q++) {
             const int from =
                 wrap(y - north[q], flow.height) * flow.width + wrap(x - east[q], flow.width);
             /* What would come out of a solid cell is what went towards it. */
-            const float arriving = cells[from].f[q];
+            const float arriving = cells[q * plane + from];
             cell.f[q] = solid[from] ? own.f[opposite[q]] : arriving;
         }
         const float velocity = collide(&cell, &flow);
         YOKE_UNROLL
         for (int q = 0; q < 9; q++)
-            next[here].f[q] = is_solid ? own.f[q] : cell.f[q];
-        YOKE_REDUCE(mean_velocity, is_solid ? 0 : velocity / (float)(flow.width * flow.height));
+            next[q * plane + here] = is_solid ? own.f[q] : cell.f[q];
+        YOKE_REDUCE(mean_velocity, is_solid ? 0 : velocity / (float)plane);
     }
 }

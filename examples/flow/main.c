@@ -12,16 +12,15 @@ static const struct flow flow = {WIDTH, HEIGHT, .relaxation = 1.0f, .force = 2e-
 /* The mean velocity that a channel settles at, with a cylinder of this radius in it. */
 static float settle(double radius)
 {
-    static struct cell cells[2][CELLS];
+    static float cells[2][9 * CELLS];
     static char solid[CELLS];
     static float history[STEPS];
+    fill_at_rest(cells[0], CELLS);
     for (int y = 0, i = 0; y < HEIGHT; y++)
-        for (int x = 0; x < WIDTH; x++, i++) {
-            cells[0][i] = cell_at_rest();
+        for (int x = 0; x < WIDTH; x++, i++)
             solid[i] = (char)(y == 0 || hypot(x - 0.25 * WIDTH, y - 0.5 * HEIGHT) < radius);
-        }
     const starpu_data_handle_t handles[] = {
-        share(cells[0], CELLS, sizeof(struct cell)), share(cells[1], CELLS, sizeof(struct cell)),
+        share(cells[0], 9 * CELLS, sizeof(float)), share(cells[1], 9 * CELLS, sizeof(float)),
         share(solid, CELLS, 1), share(history, STEPS, sizeof(float))};
     for (int step = 0; step < STEPS; step++)
         must(submit_flow_step(flow, handles, handles[2], handles[3], step));

@@ -16,6 +16,9 @@ enum { MAX_GROUPS = 8192 };
 #define LINGER_SECONDS 100e-6
 #define QUIET_SECONDS 12e-6
 
+/* A thread that is about to wait watches the groups for this long, since waking takes 20 µs. */
+#define WATCH_SECONDS 100e-6
+
 struct group {
     struct yoke_entry entry;
     struct yoke_sequence sequence;
@@ -331,4 +334,8 @@ void yoke_groups_see_wait(void)
     groups.inserted_at = 0;
     groups.ledger.horizon = groups.ledger.serial;
     pthread_mutex_unlock(&lock);
+
+    const double deadline = seconds_now() + WATCH_SECONDS;
+    for (unsigned turns = 0; groups.unfinished && seconds_now() < deadline;)
+        spin_once(&turns);
 }

@@ -10,8 +10,8 @@ enum { LOOPS = 256, LEVELS = 10, FIRST_TRIALS = 3 };
 #define SLICE_SECONDS 1e-3
 #define TRIAL_SECONDS 60e-6
 #define SECONDS_BETWEEN_TRIALS 16e-3
-/* Next to a launch this long a barrier costs nothing, and it takes longer than one this short. */
-#define LONG_LAUNCH_SECONDS 30e-6
+/* Next to a launch this long a barrier costs little, and it takes longer than one this short. */
+#define LONG_LAUNCH_SECONDS 8e-6
 #define SHORT_LAUNCH_SECONDS 0.6e-6
 /* How far one slow slice may raise an estimate. */
 #define WORSENING 1.1

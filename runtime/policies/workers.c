@@ -11,10 +11,12 @@
 #define POLL_SECONDS 500e-6
 /* How often a polling CPU worker goes back to StarPU, which may have a pinned task for it. */
 #define TURN_SECONDS 5e-6
-/* A sleep is a share of the time idle so far, up to one of these. */
+/* A sleep is a share of the time idle so far, up to a limit. It delays any transfer that the worker
+ * is to drive, so such a worker has a smaller share. */
 #define SLEEP_SHARE 0.25
-#define LONGEST_SLEEP_WITH_TRANSFERS 2e-3
-#define LONGEST_SLEEP 50e-3
+#define LONGEST_SLEEP 100e-3
+#define SLEEP_SHARE_WITH_TRANSFERS 0.1
+#define LONGEST_SLEEP_WITH_TRANSFERS 10e-3
 /* A move to another core takes a tenth of a millisecond. */
 #define SECONDS_BETWEEN_MOVES 5e-3
 
@@ -31,9 +33,8 @@ void yoke_workers_start(void)
         /* Devices drive their own transfers. One CPU worker of each node drives those between
          * NUMA nodes and to disk. */
         const unsigned node = starpu_worker_get_memory_node((unsigned)i);
-        const bool drives = worker->kind != STARPU_CPU_WORKER || !node_is_driven[node];
+        worker->drives_transfers = worker->kind != STARPU_CPU_WORKER || !node_is_driven[node];
         node_is_driven[node] = true;
-        worker->longest_sleep = drives ? LONGEST_SLEEP_WITH_TRANSFERS : LONGEST_SLEEP;
     }
 }
 
@@ -112,6 +113,13 @@ void yoke_worker_rouse(struct yoke_worker *worker)
     yoke_worker_stay_awake(worker);
 }
 
+static double sleep_seconds(const struct yoke_worker *driver, double idle_seconds)
+{
+    return driver->drives_transfers
+               ? MIN(SLEEP_SHARE_WITH_TRANSFERS * idle_seconds, LONGEST_SLEEP_WITH_TRANSFERS)
+               : MIN(SLEEP_SHARE * idle_seconds, LONGEST_SLEEP);
+}
+
 static void sleep_until_rung(struct yoke_worker *driver, double seconds)
 {
     const struct timespec limit = {.tv_nsec = (long)(1e9 * seconds)};
@@ -129,8 +137,7 @@ void yoke_worker_rest(struct yoke_worker *worker, bool may_sleep)
         driver->rings_seen = driver->rings;
         driver->active_at = now;
     } else if (may_sleep && now > driver->active_at + POLL_SECONDS) {
-        sleep_until_rung(driver,
-                         MIN(SLEEP_SHARE * (now - driver->active_at), driver->longest_sleep));
+        sleep_until_rung(driver, sleep_seconds(driver, now - driver->active_at));
     } else if (worker->kind == STARPU_CPU_WORKER) {
         while (driver->rings == driver->rings_seen && seconds_now() < now + TURN_SECONDS)
             spin_once(&turns);

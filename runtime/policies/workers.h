@@ -33,7 +33,8 @@ struct yoke_worker {
     _Alignas(64) atomic_uint rings;
     atomic_bool asleep;
     unsigned rings_seen;
-    double active_at, longest_sleep;
+    double active_at;
+    bool drives_transfers;
 };
 
 extern struct yoke_workers {

@@ -8,8 +8,6 @@
  *   YOKE_ARGUMENTS      the body's arguments, from `context`, `frame`, `own` and `lane`
  */
 
-#define YOKE_LANE_COUNT (YOKE_LANES_X * YOKE_LANES_Y)
-
 #define YOKE_VALUE_FIELD(type, name) type user_##name;
 #define YOKE_BUFFER_FIELD(index, type) YOKE_GLOBAL type *buffer_##index;
 #define YOKE_LOCAL_FIELD(type, name, extents) YOKE_SHARED type(*user_##name) extents;

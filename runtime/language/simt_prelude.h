@@ -15,15 +15,14 @@
 #define YOKE_EACH_LANE_2D(x, y) YOKE_WITH_LANE(x = yoke_local_id(0), y = yoke_local_id(1))
 /* With constant extents the conditions fold away, and leave each index as the lane's plus a
  * constant. */
-#define YOKE_LANE_TOTAL (YOKE_LANES_X * YOKE_LANES_Y)
 #define YOKE_EACH_INDEX(x, y, nx, ny)                                                       \
     YOKE_WITH_LANE(yoke_nx = (nx), yoke_count = max(yoke_nx, 0) * (ny))                     \
     YOKE_UNROLL                                                                             \
-    for (int yoke_first = 0; yoke_first < yoke_count; yoke_first += YOKE_LANE_TOTAL)        \
+    for (int yoke_first = 0; yoke_first < yoke_count; yoke_first += YOKE_LANE_COUNT)        \
         for (int yoke_rest = yoke_first % yoke_nx + YOKE_LANE_ID,                           \
-                 yoke_rows = yoke_nx % YOKE_LANE_TOTAL ? (unsigned)yoke_rest / yoke_nx : 0, \
+                 yoke_rows = yoke_nx % YOKE_LANE_COUNT ? (unsigned)yoke_rest / yoke_nx : 0, \
                  x = yoke_rest - yoke_rows * yoke_nx, y = yoke_first / yoke_nx + yoke_rows, \
-                 yoke_once = yoke_count % YOKE_LANE_TOTAL == 0 ||                           \
+                 yoke_once = yoke_count % YOKE_LANE_COUNT == 0 ||                           \
                              yoke_first + YOKE_LANE_ID < yoke_count;                        \
              yoke_once; yoke_once = 0)
 

@@ -4,8 +4,6 @@
 
 #include <nvrtc.h>
 
-#define ADDRESS_OF(name) &name,
-
 Test(other_devices, every_kernel_compiles_for_an_nvidia_gpu)
 {
     only_on("cuda");

@@ -2,8 +2,6 @@
 
 #include "support/shell.h"
 
-#define ADDRESS_OF(name) &name,
-
 Test(other_devices, every_kernel_compiles_for_an_amd_gpu)
 {
     only_on("opencl");

@@ -9,6 +9,7 @@
 
 #define DECLARE_KERNEL(name) extern struct yoke_kernel name;
 ALL_KERNELS(DECLARE_KERNEL)
+#define ADDRESS_OF(name) &name,
 
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
 

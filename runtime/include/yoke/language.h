@@ -161,6 +161,7 @@ enum { yoke_lane = 0 };
  * does not compile. */
 typedef int yoke_needs_a_flat_kernel;
 
+#define YOKE_LANE_COUNT (YOKE_LANES_X * YOKE_LANES_Y)
 #define YOKE_UNWRAP(rest...) rest
 #define YOKE_AXIS(x, axis)                                               \
     x = yoke_at.index[axis], yoke_previous_##x = yoke_at.previous[axis], \

@@ -31,7 +31,7 @@ int abs(int); // NOLINT: the rest of <stdlib.h> would take names that kernels us
 #define YOKE_UNROLL _Pragma("GCC unroll 64")
 #endif
 
-#define YOKE_PRIVATE_COPIES (YOKE_LANES_X * YOKE_LANES_Y)
+#define YOKE_PRIVATE_COPIES YOKE_LANE_COUNT
 #define YOKE_EACH_LANE(lane) \
     YOKE_INDEPENDENT         \
     for (int yoke_lane = 0, lane = 0; yoke_lane < YOKE_PRIVATE_COPIES; lane = ++yoke_lane)

@@ -74,9 +74,9 @@ void print_result(json_t *result)
     } else {
         json_object_foreach(result, key, value) {
             if (json_is_string(value))
-                printf("%-14s%s\n", key, json_string_value(value));
+                printf("%-20s%s\n", key, json_string_value(value));
             else
-                printf("%-14s%.*g\n", key, json_is_real(value) ? 7 : 15, json_number_value(value));
+                printf("%-20s%.*g\n", key, json_is_real(value) ? 7 : 15, json_number_value(value));
         }
     }
     json_decref(result);

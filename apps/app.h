@@ -10,11 +10,11 @@ enum exit_status { EXIT_DONE, EXIT_MATHEMATICS, EXIT_USAGE, EXIT_MACHINE };
 
 struct app {
     const char *name, *summary;
-    const struct app_option *options; /* Up to one with no name. */
+    const struct app_option *options[2]; /* Tables, each up to an option with no name. */
     void (*run)(void);
 };
 
-extern const struct app info_app, hotspot_app;
+extern const struct app info_app, hotspot_app, fdtd_app;
 
 /* Prints the message, and ends the program. */
 __attribute__((noreturn, format(printf, 2, 3))) void fail(enum exit_status status,

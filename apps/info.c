@@ -79,7 +79,7 @@ static void print_devices(void)
     puts("\nDevices");
     struct yoke_device_info device;
     for (int i = 0; yoke_device_at(i, &device); i++) {
-        const int used = printf("  %s %d", device.backend, device.id);
+        const int used = printf("  %d: %s", i, device.backend);
         printf("%*s%s, %d worker%s, %.1f GiB\n", 16 - used, "", device.name, device.workers,
                device.workers == 1 ? "" : "s", (double)device.memory / 0x1p30);
         if (device.batch_model.node_seconds > 0)
@@ -111,4 +111,4 @@ static void run(void)
 }
 
 const struct app info_app = {"info", "Show the topology, devices, backends and schedulers.",
-                             (const struct app_option[]){{0}}, run};
+                             {NULL}, run};

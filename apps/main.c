@@ -5,7 +5,7 @@
 #include <errno.h>
 #include <string.h>
 
-static const struct app *const apps[] = {&info_app, &hotspot_app, NULL};
+static const struct app *const apps[] = {&info_app, &hotspot_app, &fdtd_app, NULL};
 
 static void print_usage(FILE *stream)
 {

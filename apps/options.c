@@ -1,8 +1,11 @@
 #include "app.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <getopt.h>
+#include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MAX_OPTIONS = 32, FIRST_CODE = 256 };
 
@@ -43,13 +46,32 @@ static void store(const struct app_option *option, const char *value)
     }
 }
 
+int read_numbers(const char *option, const char *text, const char *example, int least, int most, int *numbers)
+{
+    const char separator = example[strspn(example, "0123456789")];
+    int count = 0;
+    char *end;
+    for (const char *next = text; count < most && isdigit((unsigned char)*next); next = end + 1) {
+        const long number = strtol(next, &end, 10);
+        if (number > INT_MAX)
+            fail(EXIT_USAGE, "--%s has a number that is too large: '%s'", option, text);
+        numbers[count++] = (int)number;
+        if (!*end && count >= least)
+            return count;
+        if (tolower((unsigned char)*end) != separator)
+            break;
+    }
+    fail(EXIT_USAGE, "--%s takes whole numbers in the form %s, not '%s'", option, example, text);
+}
+
 void read_options(const struct app *app, int argc, char **argv)
 {
     const struct app_option *options[MAX_OPTIONS + 1] = {0};
     struct option table[MAX_OPTIONS + 1] = {0};
     int count = 0;
-    for (int list = 0; list < 2; list++)
-        for (const struct app_option *next = list ? common : app->options; next->name; next++) {
+    const struct app_option *const lists[] = {app->options[0], app->options[1], common};
+    for (int list = 0; list < 3; list++)
+        for (const struct app_option *next = lists[list]; next && next->name; next++) {
             table[count] = (struct option){next->name, !next->flag, NULL, FIRST_CODE + count};
             options[count++] = next;
         }

@@ -16,6 +16,9 @@ extern struct common_options {
     bool json;
 } common_options;
 
+/* Reads from `least` to `most` whole numbers, parted as in `example`, and returns their count. */
+int read_numbers(const char *option, const char *text, const char *example, int least, int most, int *numbers);
+
 struct app;
 
 /* argv[0] is the app's name. Ends the program after --help, or a mistake. */

@@ -22,6 +22,7 @@ struct yoke_device {
     /* Filled in by open(). */
     char name[256];
     bool accelerator;
+    struct yoke_team_limits teams;
     size_t largest_buffer; /* If less than `memory`. */
     struct yoke_batch_model batch_model;
     struct yoke_compiler compiler;

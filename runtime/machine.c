@@ -285,6 +285,7 @@ bool yoke_device_at(int index, struct yoke_device_info *info)
                                       .memory_node = device->memory_node,
                                       .memory = device->memory,
                                       .accelerator = device->accelerator,
-                                      .batch_model = device->batch_model};
+                                      .teams = device->teams,
+.batch_model = device->batch_model};
     return true;
 }

@@ -11,13 +11,20 @@
 /* A smaller grid is drawn with several pixels to a cell. */
 enum { LEAST_PIXELS = 512, SHADES = 256 };
 
-/* Colours at even steps, each lighter than the last, so that the map also reads in grey. */
-static const float ramp[][3] = {
-    {8, 8, 32}, {72, 20, 120}, {184, 52, 88}, {248, 140, 24}, {252, 248, 180}};
+/* Colours at even steps. Heat's are each lighter than the last, so that they also read in grey. */
+static const float ramps[][5][3] = {
+    [GRID_HEAT] = {{8, 8, 32}, {72, 20, 120}, {184, 52, 88}, {248, 140, 24}, {252, 248, 180}},
+    [GRID_SIGNED] = {{16, 56, 128}, {96, 156, 208}, {250, 250, 250}, {228, 124, 96}, {140, 16, 36}}};
 
-static void fill_palette(png_byte palette[SHADES][3])
+struct picture {
+    struct grid grid;
+    enum grid_scale scale;
+};
+
+static void fill_palette(enum grid_scale scale, png_byte palette[SHADES][3])
 {
-    const int spans = sizeof ramp / sizeof *ramp - 1;
+    const float(*ramp)[3] = ramps[scale];
+    const int spans = sizeof *ramps / sizeof **ramps - 1;
     for (int shade = 0; shade < SHADES; shade++) {
         const int span = shade * spans / SHADES;
         const float along = (float)(shade * spans % SHADES) / SHADES;
@@ -29,22 +36,24 @@ static void fill_palette(png_byte palette[SHADES][3])
 
 static bool write_png(FILE *stream, const void *content)
 {
-    const struct grid *grid = content;
+    const struct picture *picture = content;
+    const struct grid *grid = &picture->grid;
     const struct grid_summary summary = grid_summarize(*grid);
-    const double scale =
-        summary.most > summary.least ? (SHADES - 1) / (summary.most - summary.least) : 0;
-    const size_t cells = (size_t)grid->side, zoom = howmany(LEAST_PIXELS, cells),
-                 side = zoom * cells;
-    png_byte *pixels = allocate(side * side), palette[SHADES][3];
-    for (size_t y = 0; y < side; y++)
-        for (size_t x = 0; x < side; x++)
-            pixels[y * side + x] = (png_byte)lrint(
-                scale * (grid->values[y / zoom * cells + x / zoom] - summary.least));
-    fill_palette(palette);
+    const double reach = MAX(summary.most, -summary.least);
+    const double least = picture->scale == GRID_HEAT ? summary.least : reach ? -reach : -1;
+    const double most = picture->scale == GRID_HEAT ? summary.most : -least;
+    const double scale = most > least ? (SHADES - 1) / (most - least) : 0;
+    const size_t columns = (size_t)grid->columns, rows = (size_t)grid->rows;
+    const size_t zoom = howmany(LEAST_PIXELS, MAX(columns, rows)), width = zoom * columns, height = zoom * rows;
+    png_byte *pixels = allocate(width * height), palette[SHADES][3];
+    for (size_t y = 0; y < height; y++)
+        for (size_t x = 0; x < width; x++)
+            pixels[y * width + x] = (png_byte)lrint(scale * (grid->values[y / zoom * columns + x / zoom] - least));
+    fill_palette(picture->scale, palette);
 
     png_image image = {.version = PNG_IMAGE_VERSION,
-                       .width = (png_uint_32)side,
-                       .height = (png_uint_32)side,
+                       .width = (png_uint_32)width,
+                       .height = (png_uint_32)height,
                        .format = PNG_FORMAT_RGB_COLORMAP,
                        .colormap_entries = SHADES};
     const bool written = png_image_write_to_stdio(&image, stream, 0, pixels, 0, palette);
@@ -52,7 +61,9 @@ static bool write_png(FILE *stream, const void *content)
     return written;
 }
 
-void grid_draw(const char *path, struct grid grid)
+void grid_draw(const char *path, struct grid grid, enum grid_scale scale)
 {
-    write_output(path, write_png, &grid);
+    grid.values += grid_summarize(grid).most_at / grid_layer_cells(grid) * grid_layer_cells(grid);
+    grid.layers = 1;
+    write_output(path, write_png, &(struct picture){grid, scale});
 }

@@ -74,14 +74,14 @@ static bool read_value(struct reader *reader, float *value)
 }
 
 /* The array grows with the file, so a short file fails before much memory is taken. */
-static float *read_values(struct reader *reader, int side)
+static float *read_values(struct reader *reader, size_t most_cells)
 {
     float *values = NULL;
     size_t capacity = 0;
     float value;
     for (size_t i = 0; read_value(reader, &value); i++) {
-        if (i == (size_t)side * (size_t)side)
-            REFUSE("there are more values than the %d x %d grid holds", side, side);
+        if (i == most_cells)
+            REFUSE("there are more values than the grid's %zu cells", most_cells);
         if (i == capacity &&
             !(values = reallocarray(values, capacity = 2 * i + 1024, sizeof *values)))
             fail(EXIT_MACHINE, "there is no memory for the values of %s", reader->path);
@@ -90,24 +90,32 @@ static float *read_values(struct reader *reader, int side)
     return values;
 }
 
-struct grid grid_read(const char *path, int side, int longest_side)
+static float *cell_at_line(const struct grid *grid, size_t line)
+{
+    const size_t layers = (size_t)grid->layers;
+    return grid->values + line % layers * grid_layer_cells(*grid) + line / layers;
+}
+
+struct grid grid_read(const char *path, int side, int layers, size_t most_cells)
 {
     struct reader *reader = &(struct reader){.path = path, .stream = fopen(path, "re")};
     if (!reader->stream)
         fail(EXIT_USAGE, "cannot read %s: %s", path, strerror(errno));
-    float *values = read_values(reader, side ? side : longest_side);
+    float *values = read_values(reader, side ? grid_cells((struct grid){side, side, layers, NULL}) : most_cells);
     fclose(reader->stream);
 
     reader->line++;
     if (!values)
         REFUSE("the file ends before any value");
-    const struct grid grid = grid_allocate(side ? side : (int)sqrt((double)reader->count));
-    if (side && reader->count != grid_cells(grid))
-        REFUSE("the file ends after %zu values, and a %d x %d grid needs %zu", reader->count, side,
-               side, grid_cells(grid));
-    if (reader->count != grid_cells(grid))
-        REFUSE("the file ends after %zu values, which is not a square grid", reader->count);
-    memcpy(grid.values, values, reader->count * sizeof *values);
+    const int found = side ? side : (int)sqrt((double)reader->count / layers);
+    const size_t cells = grid_cells((struct grid){found, found, layers, NULL});
+    if (side && reader->count != cells)
+        REFUSE("the file ends after %zu values, and a %d x %d x %d grid needs %zu", reader->count, side, side, layers, cells);
+    if (reader->count != cells)
+        REFUSE("the file ends after %zu values, which is not a square grid of %d layer%s", reader->count, layers, layers > 1 ? "s" : "; see --layers");
+    const struct grid grid = grid_allocate(found, found, layers);
+    for (size_t i = 0; i < cells; i++)
+        *cell_at_line(&grid, i) = values[i];
     free(values);
     return grid;
 }
@@ -116,7 +124,7 @@ static bool write_lines(FILE *stream, const void *content)
 {
     const struct grid *grid = content;
     for (size_t i = 0; i < grid_cells(*grid); i++)
-        if (fprintf(stream, "%zu\t%.9g\n", i, grid->values[i]) < 0)
+        if (fprintf(stream, "%zu\t%.9g\n", i, *cell_at_line(grid, i)) < 0)
             return false;
     return true;
 }

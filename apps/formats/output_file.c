@@ -17,7 +17,7 @@ static void resolve(const char *path, char target[PATH_MAX])
         fail(EXIT_USAGE, "cannot write %s: %s", path, strerror(ENAMETOOLONG));
 }
 
-void check_output_path(const char *path)
+static void check_output_path(const char *path)
 {
     char target[PATH_MAX];
     resolve(path, target);
@@ -48,6 +48,16 @@ static bool write_and_close(FILE *stream, bool (*write)(FILE *, const void *), c
         return false;
     errno = error;
     return written;
+}
+
+void check_output_paths(const char *option, const char *path, const char *other_option, const char *other_path)
+{
+    if (path)
+        check_output_path(path);
+    if (other_path)
+        check_output_path(other_path);
+    if (path && other_path && strcmp(path, other_path) == 0)
+        fail(EXIT_USAGE, "--%s and --%s name the same file", option, other_option);
 }
 
 void write_output(const char *path, bool (*write)(FILE *stream, const void *content),

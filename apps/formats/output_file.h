@@ -4,8 +4,9 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-/* Ends the program if `path` could not be written, so that a long run is not wasted. */
-void check_output_path(const char *path);
+/* Ends the program if a path could not be written, or if both are one, so that a long run is not
+ * wasted. Each follows its option's name, and may be NULL. */
+void check_output_paths(const char *option, const char *path, const char *other_option, const char *other_path);
 
 /* `write` returns false, with errno set, if it failed. */
 void write_output(const char *path, bool (*write)(FILE *stream, const void *content),

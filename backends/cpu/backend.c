@@ -6,8 +6,11 @@
 
 #include <dlfcn.h>
 #include <stdio.h>
+#include <unistd.h>
 
 extern const char yoke_cpu_prelude[], yoke_cpu_entry_text[];
+
+enum { LEAST_CACHE = 256 << 10 };
 
 #ifdef __x86_64__
 #define NATIVE_FLAGS "-march=native -mprefer-vector-width=512"
@@ -45,6 +48,8 @@ static yoke_status open_device(struct yoke_device *device)
 {
     device->compiler.target = describe_processor(device->name, sizeof device->name);
     device->state = yoke_widths_create(device->workers);
+    const long cache = sysconf(_SC_LEVEL2_CACHE_SIZE);
+    device->teams = (struct yoke_team_limits){device->workers, YOKE_MAX_LANES, (size_t)MAX(cache, LEAST_CACHE)};
     AUTO_FREE char *flags = NULL;
     if (!device->compiler.target || !device->state ||
         asprintf(&flags,

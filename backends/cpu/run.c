@@ -5,11 +5,15 @@
 #include "policies/crew.h"
 #include "support/util.h"
 #include "tasks/binding.h"
+#include "yoke/kernel.h"
 
 /* entry.h cuts a reduction into 256 pieces at most. */
 enum { PARTIALS_BYTES = 256 * YOKE_MAX_REDUCTIONS * 8 };
 
 enum { SHORT_SEQUENCE = 16, SMALL_RANGE = 1 << 14, BRIEF_RANGE = 1 << 20, WARY_PIECES = 128 };
+
+/* A team that declares its cost counts as the light points that would take as long. */
+#define FLOPS_OF_A_POINT 16
 
 /* About what it takes to wake a crew. */
 #define WARY_SECONDS 60e-6
@@ -119,6 +123,12 @@ static struct outline outline_of(const struct yoke_sequence *sequence)
         outline.most_points =
             MAX(outline.most_points,
                 points * (uint64_t)(layout->team ? layout->lanes[0] * layout->lanes[1] : 1));
+        struct yoke_range range;
+        if (layout->team) {
+            memcpy(&range, sequence->frames + call->frame, sizeof range);
+            const double flops = yoke_kernel_cost(call->kernel->kernel, range).flops;
+            outline.most_points = MAX(outline.most_points, (uint64_t)(flops / FLOPS_OF_A_POINT));
+        }
     }
     return outline;
 }

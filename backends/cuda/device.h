@@ -14,7 +14,6 @@ struct yoke_cuda_worker {
 };
 
 struct yoke_cuda_device {
-    int multiprocessors;
     bool overlaps; /* It has programmatic dependent launch. */
     char options[128], version[32];
     struct yoke_cuda_worker workers[];
@@ -26,6 +25,7 @@ struct yoke_cuda_program {
     cudaLibrary_t library;
     cudaKernel_t direct[YOKE_CUDA_ENTRIES], in_graph[YOKE_CUDA_ENTRIES];
     struct yoke_simt_limits limits;
+    unsigned dynamic_bytes; /* Of shared memory. */
 };
 
 /* Also clears the error, or StarPU would take it for its own. */

@@ -6,6 +6,16 @@
  * out the read-only cache. A large launch makes the opposite choice, if it has inputs. */
 
 #include "language/simt.h"
+#include "shared_memory.h"
+
+#if YOKE_LOCAL_BYTES > YOKE_MOST_STATIC_BYTES
+#define YOKE_LOCAL_MEMBER(type, name, extents) type user_##name extents;
+extern __shared__ struct yoke_dynamic_locals {
+    YOKE_LOCALS(YOKE_LOCAL_MEMBER)
+} yoke_locals[];
+#undef YOKE_BIND_LOCAL
+#define YOKE_BIND_LOCAL(type, name, extents) context.user_##name = &yoke_locals->user_##name;
+#endif
 
 struct yoke_launch {
     void *partials;

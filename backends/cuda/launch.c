@@ -23,7 +23,9 @@ struct yoke_geometry yoke_cuda_geometry(const struct yoke_cuda_launcher *launche
     if (call->kernel->wrapped)
         return (struct yoke_geometry){0};
     const struct yoke_cuda_program *program = call->kernel->programs[launcher->device->index];
-    return yoke_geometry_for(&call->kernel->layout, extents, &program->limits);
+    struct yoke_geometry geometry = yoke_geometry_for(&call->kernel->layout, extents, &program->limits);
+    geometry.dynamic_bytes = program->dynamic_bytes;
+    return geometry;
 }
 
 static cudaError_t append_node(struct yoke_cuda_target *target, cudaGraphNode_t node, bool overlaps)
@@ -44,7 +46,7 @@ cudaError_t yoke_cuda_launch_kernel(struct yoke_cuda_target *target, cudaKernel_
     const dim3 block = {geometry.lanes[0], geometry.lanes[1], 1};
     if (target->graph) {
         const struct cudaKernelNodeParams launch = {
-            .func = kernel, .gridDim = grid, .blockDim = block, .kernelParams = arguments};
+            .func = kernel, .gridDim = grid, .blockDim = block, .sharedMemBytes = geometry.dynamic_bytes, .kernelParams = arguments};
         cudaGraphNode_t node;
         const cudaError_t error = cudaGraphAddKernelNode(&node, target->graph, NULL, 0, &launch);
         return error ? error : append_node(target, node, overlaps);
@@ -53,7 +55,7 @@ cudaError_t yoke_cuda_launch_kernel(struct yoke_cuda_target *target, cudaKernel_
                                    .val.programmaticStreamSerializationAllowed = 1};
     const cudaLaunchConfig_t launch = {.gridDim = grid,
                                        .blockDim = block,
-                                       .stream = target->stream,
+                                       .dynamicSmemBytes = geometry.dynamic_bytes, .stream = target->stream,
                                        .attrs = &overlap,
                                        .numAttrs = overlaps};
     return cudaLaunchKernelExC(&launch, kernel, arguments);

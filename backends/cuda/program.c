@@ -1,6 +1,7 @@
 /* From text to machine code with NVRTC, and from that to kernels. */
 
 #include "cuda/device.h"
+#include "cuda/shared_memory.h"
 #include "machine.h"
 #include "support/util.h"
 
@@ -62,7 +63,7 @@ void yoke_cuda_compiler_open(struct yoke_device *device, int capability)
 }
 
 /* Asking for the attributes also loads the code, which would otherwise wait for a first launch. */
-static yoke_status find_entry(struct yoke_cuda_program *program, const char *name,
+static yoke_status find_entry(const struct yoke_device *device, struct yoke_cuda_program *program, const char *name,
                               const char *suffix, cudaKernel_t *entry)
 {
     char symbol[64];
@@ -72,23 +73,31 @@ static yoke_status find_entry(struct yoke_cuda_program *program, const char *nam
     struct cudaFuncAttributes attributes;
     YOKE_TRY(yoke_cuda_status(cudaFuncGetAttributes(&attributes, *entry), "load an entry point"));
     program->limits.lanes = MIN(program->limits.lanes, attributes.maxThreadsPerBlock);
-    return YOKE_OK;
+    if (!program->dynamic_bytes)
+        return YOKE_OK;
+    const size_t needed = program->dynamic_bytes + attributes.sharedSizeBytes;
+    if (needed > device->teams.local_memory)
+        return yoke_fail(YOKE_BAD_KERNEL, "its local arrays take %zu bytes, and the device has %zu",
+                         needed, device->teams.local_memory);
+    return yoke_cuda_status(cudaKernelSetAttributeForDevice(*entry, cudaFuncAttributeMaxDynamicSharedMemorySize, (int)program->dynamic_bytes, device->id), "reserve shared memory");
 }
 
 static yoke_status fill_program(const struct yoke_device *device, const struct yoke_layout *layout,
                                 struct yoke_blob binary, struct yoke_cuda_program *program)
 {
     static const char *const names[YOKE_CUDA_ENTRIES] = {"yoke_small", "yoke_large", "yoke_finish"};
-    const unsigned units = (unsigned)((struct yoke_cuda_device *)device->state)->multiprocessors;
+    const unsigned units = (unsigned)device->teams.units;
     program->limits = (struct yoke_simt_limits){YOKE_MAX_LANES, YOKE_SMALL_GROUPS_PER_UNIT * units,
                                                 YOKE_ROOMY_GROUPS_PER_UNIT * units, false};
+    if (layout->local_bytes > YOKE_MOST_STATIC_BYTES)
+        program->dynamic_bytes = (unsigned)MIN(layout->local_bytes, INT32_MAX);
     YOKE_CUDA_USE(device);
     YOKE_TRY(yoke_cuda_status(
         cudaLibraryLoadData(&program->library, binary.data, NULL, NULL, 0, NULL, NULL, 0),
         "load a kernel"));
     for (int i = 0; i < (layout->reduction_count ? YOKE_CUDA_ENTRIES : YOKE_CUDA_FINISH); i++) {
-        YOKE_TRY(find_entry(program, names[i], "", &program->direct[i]));
-        YOKE_TRY(find_entry(program, names[i], "_in_graph", &program->in_graph[i]));
+        YOKE_TRY(find_entry(device, program, names[i], "", &program->direct[i]));
+        YOKE_TRY(find_entry(device, program, names[i], "_in_graph", &program->in_graph[i]));
     }
     return YOKE_OK;
 }

@@ -54,18 +54,23 @@ static yoke_status open_device(struct yoke_device *device)
 
     cl_device_type type = 0;
     cl_device_fp_config rounding = 0;
-    cl_ulong largest_buffer = SIZE_MAX;
+    cl_ulong largest_buffer = SIZE_MAX, local_memory = 0;
+    cl_uint units = 1;
+    size_t lanes = 1;
     char driver[250] = "", platform[250] = "";
     READ_INFO(CL_DEVICE_NAME, device->name);
     READ_INFO(CL_DEVICE_TYPE, type);
     READ_INFO(CL_DEVICE_SINGLE_FP_CONFIG, rounding);
     READ_INFO(CL_DEVICE_MAX_MEM_ALLOC_SIZE, largest_buffer);
-    READ_INFO(CL_DEVICE_MAX_COMPUTE_UNITS, state->compute_units);
+    READ_INFO(CL_DEVICE_MAX_COMPUTE_UNITS, units);
+    READ_INFO(CL_DEVICE_MAX_WORK_GROUP_SIZE, lanes);
+    READ_INFO(CL_DEVICE_LOCAL_MEM_SIZE, local_memory);
     READ_INFO(CL_DRIVER_VERSION, driver);
     READ_INFO(CL_DEVICE_VERSION, platform);
     snprintf(state->version, sizeof state->version, "%s %s", platform, driver);
     device->accelerator = !(type & CL_DEVICE_TYPE_CPU);
     device->largest_buffer = largest_buffer;
+    device->teams = (struct yoke_team_limits){(int)units, (int)MIN(lanes, YOKE_MAX_LANES), local_memory};
     /* C's division and square root are exact, and OpenCL's only on request. */
     snprintf(state->options, sizeof state->options, "-cl-std=CL1.2 -w -DYOKE_ON_CORES=%d%s",
              !device->accelerator,

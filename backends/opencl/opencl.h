@@ -10,7 +10,6 @@ struct yoke_opencl_device {
     cl_context context;
     cl_command_queue queue;
     cl_mem partials;
-    unsigned compute_units;
     char options[128];
     char version[512]; /* Of the driver and its compiler. */
 };

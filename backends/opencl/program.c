@@ -72,11 +72,9 @@ static yoke_status find_entry(const struct yoke_opencl_device *state,
 }
 
 /* NVIDIA's driver understates what a kernel allows, so a team is held to the device's limit. */
-static yoke_status check_team(const struct yoke_opencl_device *state,
-                              const struct yoke_layout *layout)
+static yoke_status check_team(const struct yoke_device *device, const struct yoke_layout *layout)
 {
-    size_t most = 1;
-    clGetDeviceInfo(state->id, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof most, &most, NULL);
+    const size_t most = (size_t)device->teams.lanes;
     const struct yoke_geometry team = yoke_geometry_to_finish(layout);
     if ((size_t)team.lanes[0] * team.lanes[1] > most)
         return yoke_fail(YOKE_BAD_KERNEL, "its teams have %u lanes, and the device allows %zu",
@@ -103,10 +101,10 @@ static yoke_status fill_program(const struct yoke_device *device, const struct y
     if (layout->reduction_count)
         YOKE_TRY(find_entry(state, program, "yoke_finish", &program->finish));
     if (layout->reduction_count || layout->team)
-        return check_team(state, layout);
+        return check_team(device, layout);
     if (!device->accelerator)
         return YOKE_OK;
-    program->limits.small_groups = YOKE_SMALL_GROUPS_PER_UNIT * state->compute_units;
+    program->limits.small_groups = YOKE_SMALL_GROUPS_PER_UNIT * (unsigned)device->teams.units;
     return find_entry(state, program, "yoke_large", &program->large);
 }
 

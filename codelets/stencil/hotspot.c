@@ -3,7 +3,7 @@
 #include "hotspot_rates.h"
 #include "support/error.h"
 
-extern struct yoke_kernel yoke_hotspot_step;
+extern struct yoke_kernel yoke_hotspot_flat, yoke_hotspot_layered;
 
 /* Rodinia's chip, in SI units. */
 #define SIDE 0.016
@@ -13,24 +13,24 @@ extern struct yoke_kernel yoke_hotspot_step;
 #define MOST_POWER_DENSITY 3e6
 #define RODINIA_STEP (0.001 * 0.5 * THICKNESS * SPECIFIC_HEAT / MOST_POWER_DENSITY)
 
-/* One cell's heat capacity, and its conductances to its neighbours and to the air. */
+/* One cell's heat capacity, and its conductances to its neighbours and to the air. That to the air is also that to the next layer. */
 struct cell {
     double capacity, x, y, ambient;
 };
 
-static struct cell cell_of(int rows, int columns)
+static struct cell cell_of(const struct yoke_hotspot *chip)
 {
-    const double height = SIDE / rows, width = SIDE / columns;
+    const double height = SIDE / chip->rows, width = SIDE / chip->columns;
     return (struct cell){.capacity = 0.5 * SPECIFIC_HEAT * THICKNESS * width * height,
                          .x = 2 * CONDUCTIVITY * THICKNESS * height / width,
                          .y = 2 * CONDUCTIVITY * THICKNESS * width / height,
-                         .ambient = CONDUCTIVITY * height * width / THICKNESS};
+                         .ambient = CONDUCTIVITY * height * width * chip->layers / THICKNESS};
 }
 
-double yoke_hotspot_step_seconds(int rows, int columns)
+double yoke_hotspot_step_seconds(const struct yoke_hotspot *chip)
 {
-    const struct cell cell = cell_of(rows, columns);
-    const double stable = cell.capacity / (2 * cell.x + 2 * cell.y + cell.ambient);
+    const struct cell cell = cell_of(chip);
+    const double stable = cell.capacity / (2 * cell.x + 2 * cell.y + (chip->layers > 1 ? 3 : 1) * cell.ambient);
     return RODINIA_STEP <= stable ? RODINIA_STEP : 0.9 * stable;
 }
 
@@ -47,49 +47,30 @@ static double load_at(double x, double y)
     return cores[y >= 0.5][(int)(4 * x)] * (is_arithmetic_unit ? 1 : 0.55);
 }
 
-void yoke_hotspot_generate(int rows, int columns, float *temperature, float *power)
+void yoke_hotspot_generate(const struct yoke_hotspot *chip, float *temperature, float *power)
 {
-    const double most = MOST_POWER_DENSITY * (SIDE / rows) * (SIDE / columns);
-    for (int y = 0; y < rows; y++)
-        for (int x = 0; x < columns; x++) {
-            *temperature++ = HOTSPOT_AMBIENT;
-            *power++ = (float)(most * load_at((x + 0.5) / columns, (y + 0.5) / rows));
-        }
+    const double most = MOST_POWER_DENSITY * (SIDE / chip->rows) * (SIDE / chip->columns);
+    for (int layer = 0; layer < chip->layers; layer++)
+        for (int row = 0; row < chip->rows; row++)
+            for (int column = 0; column < chip->columns; column++) {
+                const double x = (column + 0.5) / chip->columns, y = (row + 0.5) / chip->rows;
+                *temperature++ = HOTSPOT_AMBIENT;
+                *power++ = (float)(most * (layer % 2 ? load_at(y, x) : load_at(x, y)));
+            }
 }
 
-yoke_status yoke_hotspot_prepare(void)
+yoke_status yoke_hotspot_create(const struct yoke_hotspot *chip, const struct yoke_stencil_options *options,
+                                struct yoke_stencil **stencil)
 {
-    return yoke_kernel_prepare(&yoke_hotspot_step);
-}
-
-static bool holds_grid(starpu_data_handle_t field, const struct yoke_hotspot *chip)
-{
-    return field && starpu_data_get_size(field) ==
-                        sizeof(float) * (size_t)chip->rows * (size_t)chip->columns;
-}
-
-yoke_status yoke_hotspot_advance(struct yoke_hotspot *chip, long steps)
-{
-    if (chip->rows < 1 || chip->rows > YOKE_HOTSPOT_MAX_SIDE || chip->columns < 1 ||
-        chip->columns > YOKE_HOTSPOT_MAX_SIDE)
-        return yoke_fail(YOKE_INVALID, "hotspot: a side has from 1 to %d cells",
-                         YOKE_HOTSPOT_MAX_SIDE);
-    if (!holds_grid(chip->power, chip) || !holds_grid(chip->temperature, chip) ||
-        !holds_grid(chip->spare, chip))
-        return yoke_fail(YOKE_INVALID, "hotspot: each field must hold %d x %d floats", chip->rows,
-                         chip->columns);
-
-    const struct cell cell = cell_of(chip->rows, chip->columns);
-    const double scale = yoke_hotspot_step_seconds(chip->rows, chip->columns) / cell.capacity;
+    if (chip->columns < 1 || chip->rows < 1 || chip->layers < 1)
+        return yoke_fail(YOKE_INVALID, "hotspot: a chip needs a column, a row and a layer");
+    const struct cell cell = cell_of(chip);
+    const double scale = yoke_hotspot_step_seconds(chip) / cell.capacity;
     const struct hotspot_rates rates = {(float)scale, (float)(scale * cell.x),
                                         (float)(scale * cell.y), (float)(scale * cell.ambient)};
-    for (long step = 0; step < steps; step++) {
-        starpu_data_handle_t next = chip->spare;
-        YOKE_TRY(yoke_task_insert(&yoke_hotspot_step, YOKE_RANGE(chip->columns, chip->rows),
-                                  STARPU_R, chip->temperature, STARPU_R, chip->power, STARPU_W,
-                                  next, YOKE_ARG(rates), YOKE_ARG(chip->columns), 0));
-        chip->spare = chip->temperature;
-        chip->temperature = next;
-    }
-    return YOKE_OK;
+    const struct yoke_stencil_spec spec = {
+        .stages = {chip->layers > 1 ? &yoke_hotspot_layered : &yoke_hotspot_flat},
+        .size = {chip->columns, chip->rows, chip->layers},
+        .arguments = {YOKE_DATA("t", chip->temperature), YOKE_DATA("power", chip->power), YOKE_NAMED(rates)}};
+    return yoke_stencil_create(&spec, options, stencil);
 }

@@ -1,19 +1,25 @@
-/* One step of Rodinia's Hotspot. A missing neighbour takes the cell's own value. */
+/* Rodinia's Hotspot and Hotspot3D. */
 
 #include "hotspot_rates.h"
 
-YOKE_KERNEL(yoke_hotspot_step, YOKE_IN(float, temperature), YOKE_IN(float, power),
-            YOKE_OUT(float, next), YOKE_VALUE(struct hotspot_rates, rates),
-            YOKE_VALUE(int, columns), YOKE_COST(14 * nx * ny, 12 * nx * ny))
+/* Near 320 K a float is coarse, so each term is formed as a small change before it is added. */
+static inline float hotspot_change(struct hotspot_rates rates, float here, float power, float along, float across)
 {
-    YOKE_FOR_2D(x, y) {
-        const int row = y * columns;
-        const float here = temperature[row + x];
-        const float along =
-            (temperature[row + YOKE_PREVIOUS(x)] - here) + (temperature[row + YOKE_NEXT(x)] - here);
-        const float across = (temperature[YOKE_PREVIOUS(y) * columns + x] - here) +
-                             (temperature[YOKE_NEXT(y) * columns + x] - here);
-        next[row + x] = here + (rates.power * power[row + x] + rates.x * along + rates.y * across +
-                                rates.ambient * (HOTSPOT_AMBIENT - here));
-    }
+    const float source = rates.power * power + rates.ambient * HOTSPOT_AMBIENT;
+    return source - rates.ambient * here + rates.x * (along - 2 * here) + rates.y * (across - 2 * here);
+}
+
+YOKE_STAGE(yoke_hotspot_flat, YOKE_STAR(2, 1), YOKE_FIELD_INOUT(float, t), YOKE_CELL_IN(float, power),
+           YOKE_VALUE(struct hotspot_rates, rates), YOKE_COST(14 * nx * ny, 12 * nx * ny))
+{
+    YOKE_NEW(t) += hotspot_change(rates, t, power, YOKE_NEAR(t, -1, 0) + YOKE_NEAR(t, 1, 0),
+                                  YOKE_NEAR(t, 0, -1) + YOKE_NEAR(t, 0, 1));
+}
+
+YOKE_STAGE(yoke_hotspot_layered, YOKE_STAR(3, 1), YOKE_FIELD_INOUT(float, t), YOKE_CELL_IN(float, power),
+           YOKE_VALUE(struct hotspot_rates, rates), YOKE_COST(19 * nx * ny * nz, 12 * nx * ny * nz))
+{
+    YOKE_NEW(t) += hotspot_change(rates, t, power, YOKE_NEAR(t, -1, 0, 0) + YOKE_NEAR(t, 1, 0, 0),
+                                  YOKE_NEAR(t, 0, -1, 0) + YOKE_NEAR(t, 0, 1, 0)) +
+                   rates.ambient * (YOKE_NEAR(t, 0, 0, -1) + YOKE_NEAR(t, 0, 0, 1) - 2 * t);
 }

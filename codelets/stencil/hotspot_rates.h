@@ -1,4 +1,4 @@
-/* What the Hotspot kernel and its caller share. */
+/* What the Hotspot stages and their caller share. */
 #pragma once
 
 #define HOTSPOT_AMBIENT 80.0f

@@ -20,6 +20,7 @@ struct yoke_simt_limits {
 struct yoke_geometry {
     unsigned groups[3], lanes[2];
     unsigned large;
+    unsigned dynamic_bytes; /* Of local memory, where a backend sizes that at the launch. */
 };
 
 static inline unsigned long yoke_geometry_groups(const struct yoke_geometry *geometry)

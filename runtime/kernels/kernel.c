@@ -39,7 +39,7 @@ static yoke_status describe(struct yoke_made_kernel *made, const char *name)
     made->kernel.parameter_count = found->parameter_count;
     made->kernel.cost = found->cost;
     struct yoke_layout layout;
-    return yoke_layout_build(&made->kernel, &layout);
+    return yoke_kernel_is_stage(found) ? YOKE_OK : yoke_layout_build(&made->kernel, &layout);
 }
 
 static void discard(struct yoke_made_kernel *made)

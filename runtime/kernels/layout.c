@@ -76,9 +76,21 @@ static yoke_status add_parameter(struct yoke_layout *layout, const struct yoke_p
             (long)layout->lanes[0] * layout->lanes[1] > YOKE_MAX_LANES)
             return REFUSE("a team has from 1 to %d lanes", YOKE_MAX_LANES);
         return YOKE_OK;
+    case YOKE_PARAMETER_LOCAL:
+        /* A bound on what padding adds. */
+        layout->local_bytes += (size_t)parameter->bytes + (size_t)parameter->alignment - 1;
+        return YOKE_OK;
     default:
         return YOKE_OK;
     }
+}
+
+bool yoke_kernel_is_stage(const struct yoke_kernel *kernel)
+{
+    for (int i = 0; i < kernel->parameter_count; i++)
+        if (kernel->parameters[i].kind >= YOKE_PARAMETER_FIELD)
+            return true;
+    return false;
 }
 
 /* Follows what one parameter says of another. */
@@ -107,6 +119,8 @@ static yoke_status link_parameter(struct yoke_layout *layout,
 yoke_status yoke_layout_build(const struct yoke_kernel *kernel, struct yoke_layout *layout)
 {
     *layout = (struct yoke_layout){.name = kernel->name, .frame_size = sizeof(struct yoke_range)};
+    if (yoke_kernel_is_stage(kernel))
+        return REFUSE("it is a stencil's stage, for yoke_stencil_create()");
     for (int i = 0; i < kernel->parameter_count; i++)
         YOKE_TRY(add_parameter(layout, &kernel->parameters[i]));
     for (int i = 0; i < kernel->parameter_count; i++)

@@ -30,10 +30,14 @@ struct yoke_layout {
         size_t offset;
     } values[YOKE_MAX_VALUES];
     int buffer_count, input_count, value_count, shape_count, reduction_count;
+    size_t local_bytes;
     size_t frame_size;
     bool team;
     int lanes[2];
 };
+
+/* A stage has no layout: it is only ever compiled into a stencil's kernels. */
+bool yoke_kernel_is_stage(const struct yoke_kernel *kernel);
 
 yoke_status yoke_layout_build(const struct yoke_kernel *kernel, struct yoke_layout *layout);
 

@@ -1,6 +1,7 @@
 #include "kernels/text.h"
 
 #include "support/error.h"
+#include "support/util.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -102,6 +103,8 @@ static void write_argument(FILE *out, const struct yoke_layout *layout,
     case YOKE_PARAMETER_COST:
         fputs(", 0", out);
         break;
+    default:
+        break;
     }
 }
 
@@ -138,6 +141,7 @@ yoke_status yoke_text_for_backend(const struct yoke_kernel *kernel,
         {"LANES_Y", layout->team ? layout->lanes[1] : 1},
         {"BUFFER_COUNT", layout->buffer_count},
         {"INPUT_COUNT", layout->input_count},
+        {"LOCAL_BYTES", (int)MIN(layout->local_bytes, INT32_MAX)},
         {"SHAPE_COUNT", layout->shape_count},
         {"REDUCTION_COUNT", layout->reduction_count},
         {"USES_NEIGHBORS",

@@ -4,19 +4,8 @@
 
 #define YOKE_FOLD_WIDTH 16
 
-#define YOKE_IS_FLOATING(type) ((type)0.5f != 0)
-#define YOKE_IS_SIGNED(type) ((type)-1 < 0)
-#define YOKE_HIGHEST(type)  \
-    (YOKE_IS_FLOATING(type) \
-         ? (type)INFINITY   \
-         : (type)(~(uint64_t)0 >> (64 - 8 * sizeof(type) + YOKE_IS_SIGNED(type))))
-#define YOKE_LOWEST(type) (YOKE_IS_SIGNED(type) ? (type)(-YOKE_HIGHEST(type) - 1) : (type)0)
-
 #define YOKE_TOTAL_FIELD(type, name, rest...) type user_##name;
-#define YOKE_RESET(type, name, how, rest...)                                        \
-    YOKE_OWN(own->user_##name) = (how) == YOKE_OPERATION_SUM   ? (type)0            \
-                                 : (how) == YOKE_OPERATION_MIN ? YOKE_HIGHEST(type) \
-                                                               : YOKE_LOWEST(type);
+#define YOKE_RESET(type, name, how, rest...) YOKE_OWN(own->user_##name) = YOKE_IDENTITY(how, type);
 #define YOKE_PUBLISH(type, name, rest...) tree[lane].user_##name = YOKE_OWN(own->user_##name);
 #define YOKE_MERGE_LANE(type, name, how, rest...) \
     YOKE_COMBINE(how, total.user_##name, tree[lane + step].user_##name);

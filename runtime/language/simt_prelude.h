@@ -4,6 +4,7 @@
 
 #define YOKE_DEVICE 1
 #define YOKE_UNROLL _Pragma("unroll")
+#define YOKE_INDEPENDENT
 #define YOKE_PREFETCH(address) ((void)0)
 #define YOKE_PRIVATE_COPIES 1
 

@@ -1,37 +1,31 @@
 /** @file
- * Hotspot, Rodinia's model of the heat in a 16 mm square chip.
+ * Hotspot and Hotspot3D, Rodinia's models of the heat in a 16 mm square chip.
  */
 #ifndef YOKE_HOTSPOT_H
 #define YOKE_HOTSPOT_H
 
-#include <yoke/yoke.h>
+#include <yoke/stencil.h>
 
 YOKE_PUBLIC_BEGIN
 
-/** The longest side of a grid, so that a cell's index fits an int. */
-#define YOKE_HOTSPOT_MAX_SIDE 46340
-
-/** A chip's fields. Each is a StarPU vector of rows·columns floats, row by row. */
+/** A chip's fields are StarPU vectors of floats. Columns vary fastest, and layers slowest. */
 struct yoke_hotspot {
-    int rows, columns;
-    starpu_data_handle_t power;
-    starpu_data_handle_t temperature; /**< Now. Each step swaps it with `spare`. */
-    starpu_data_handle_t spare;
+    int columns, rows, layers;
+    starpu_data_handle_t temperature, power;
 };
 
 /** The time that one step stands for, in seconds. It is Rodinia's, or where that would be
- * unstable (above 1385 cells a side) nine tenths of the longest stable one. */
-double yoke_hotspot_step_seconds(int rows, int columns);
+ * unstable (above 1385 cells a side, or in thousands of layers) nine tenths of the longest stable
+ * one. */
+double yoke_hotspot_step_seconds(const struct yoke_hotspot *chip);
 
-/** Fills two arrays of rows·columns floats with a made-up chip: eight unevenly loaded cores around
- * a cache, at the temperature of the air. */
-void yoke_hotspot_generate(int rows, int columns, float *temperature, float *power);
+/** Fills two arrays with a made-up chip: eight unevenly loaded cores around a cache, at the
+ * temperature of the air. Every other layer is turned a quarter round. */
+void yoke_hotspot_generate(const struct yoke_hotspot *chip, float *temperature, float *power);
 
-/** Compiles the kernel now, so that the first step does not. */
-yoke_status yoke_hotspot_prepare(void);
-
-/** Submits @p steps steps, and does not wait for them. */
-yoke_status yoke_hotspot_advance(struct yoke_hotspot *chip, long steps);
+/** Makes the chip's stencil, as yoke_stencil_create() does. */
+yoke_status yoke_hotspot_create(const struct yoke_hotspot *chip, const struct yoke_stencil_options *options,
+                                struct yoke_stencil **stencil);
 
 YOKE_PUBLIC_END
 #endif

@@ -11,6 +11,7 @@
  * - YOKE_GLOBAL and YOKE_SHARED, for a helper's pointers into a buffer and into a local array;
  * - YOKE_CONSTANT, for a table at file scope: `YOKE_CONSTANT float weights[9] = {...};`
  * - YOKE_UNROLL, before a loop whose length is a constant;
+ * - YOKE_INDEPENDENT, before a loop that a CPU may vectorise, as no turn reads what another writes;
  * - YOKE_PREFETCH(address), which has a CPU fetch that cache line; any address will do;
  * - the names of <math.h>, which follow their argument's type, <stdint.h> and <stdbool.h>;
  *   min, max and printf;
@@ -21,6 +22,7 @@
 #ifndef YOKE_LANGUAGE_H
 #define YOKE_LANGUAGE_H
 
+#include "language/stage.h"
 #include "language/types.h"
 
 /** @name Kernels and their parameters
@@ -100,7 +102,7 @@
 /** An array that a team shares: YOKE_LOCAL(float, tile, [32][33]). It starts undefined. */
 #define YOKE_LOCAL(type, name, bounds)             \
     YOKE_PARAMETER((YOKE_SHARED type name bounds), \
-                   (YOKE_DESCRIBE(YOKE_PARAMETER_LOCAL, type, name), .extents = #bounds), 0)
+                   (YOKE_DESCRIBE(YOKE_PARAMETER_LOCAL, type, name), .extents = #bounds, .bytes = sizeof(type bounds)), 0)
 
 /** Names the team's indices for the statement that follows. */
 #define YOKE_TEAMS(x) YOKE_WITH_TEAM(x = yoke_at.index[0])
@@ -182,6 +184,14 @@ typedef int yoke_needs_a_flat_kernel;
                    (YOKE_DESCRIBE(YOKE_PARAMETER_REDUCTION, type, name), .operation = (how), \
                     .element = (index)),                                                     \
                    0)
+#define YOKE_IS_FLOATING(type) ((type)0.5f != 0)
+#define YOKE_IS_SIGNED(type) ((type)-1 < 0)
+#define YOKE_HIGHEST(type)  \
+    (YOKE_IS_FLOATING(type) \
+         ? (type)INFINITY   \
+         : (type)(~(uint64_t)0 >> (64 - 8 * sizeof(type) + YOKE_IS_SIGNED(type))))
+#define YOKE_LOWEST(type) (YOKE_IS_SIGNED(type) ? (type)(-YOKE_HIGHEST(type) - 1) : (type)0)
+#define YOKE_IDENTITY(how, type) ((how) == YOKE_OPERATION_SUM ? (type)0 : (how) == YOKE_OPERATION_MIN ? YOKE_HIGHEST(type) : YOKE_LOWEST(type))
 #define YOKE_COMBINE(how, total, term)                                                 \
     ((total) = (how) == YOKE_OPERATION_SUM ? (total) + (term)                          \
                : ((how) == YOKE_OPERATION_MIN ? (term) < (total) : (term) > (total)) | \

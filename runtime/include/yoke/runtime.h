@@ -104,6 +104,13 @@ struct yoke_batch_model {
 /** The batch size S that makes S·node_seconds + (launches/S)·replay_seconds least. */
 double yoke_batch_model_best(struct yoke_batch_model model, double launches);
 
+/** What a device offers to team kernels. */
+struct yoke_team_limits {
+    int units;           /**< Multiprocessors, compute units or cores. */
+    int lanes;           /**< In one team. */
+    size_t local_memory; /**< For one team's local arrays. On a CPU, a core's own cache. */
+};
+
 /** A device in use. All the CPU workers together are one device. */
 struct yoke_device_info {
     const char *backend;
@@ -113,6 +120,7 @@ struct yoke_device_info {
     unsigned memory_node; /**< StarPU's. */
     size_t memory;        /**< The bytes that StarPU may use there. */
     bool accelerator;     /**< False for CPU cores, also where OpenCL drives them. */
+    struct yoke_team_limits teams;
     struct yoke_batch_model batch_model;
 };
 

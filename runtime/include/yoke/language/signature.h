@@ -7,6 +7,8 @@
 
 #include "types.h"
 
+#include <stdbool.h>
+
 enum yoke_parameter_kind {
     YOKE_PARAMETER_IN,
     YOKE_PARAMETER_OUT,
@@ -17,9 +19,20 @@ enum yoke_parameter_kind {
     YOKE_PARAMETER_LOCAL,
     YOKE_PARAMETER_TEAM,
     YOKE_PARAMETER_COST,
+    /* Only a stencil's stage has these. */
+    YOKE_PARAMETER_FIELD,
+    YOKE_PARAMETER_REACH,
+    YOKE_PARAMETER_STEP,
+    YOKE_PARAMETER_TOTAL,
 };
 
 enum yoke_type_class { YOKE_TYPE_OTHER, YOKE_TYPE_INT, YOKE_TYPE_FLOAT, YOKE_TYPE_DOUBLE };
+
+/** How far a stage reads: so many cells back and ahead, along each of the first axes. */
+struct yoke_reach {
+    int axes, back, ahead;
+    bool box;
+};
 
 /** One item in the list of a YOKE_KERNEL. */
 struct yoke_parameter {
@@ -31,6 +44,9 @@ struct yoke_parameter {
     enum yoke_operation operation;   /**< Of a reduction. */
     const char *element;             /**< The value that indexes a reduction's result, if any. */
     const char *extents;             /**< Of a local array. */
+    long bytes;                      /**< Of a local array. */
+    bool around, written;            /**< Of a field. */
+    struct yoke_reach reach;
     int lanes[2];                    /**< Of a team. */
 };
 

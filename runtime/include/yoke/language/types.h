@@ -23,6 +23,7 @@ enum {
     YOKE_MAX_REDUCTIONS = 16,    /**< In one kernel. */
     YOKE_MAX_VALUE_BYTES = 1024, /**< All the values of one kernel together. */
     YOKE_MAX_LANES = 1024,       /**< In one team. AMD's OpenCL allows 256. */
+    YOKE_MAX_RADIUS = 4,         /**< Of a stencil's stage. */
     YOKE_MAX_PARTIALS = 2048,    /**< The pieces that a reduction is cut into. */
 };
 

@@ -1,0 +1,266 @@
+/* The form for CPU cores. One thread sweeps a tile along y or z, a plane at a time, and each stage
+ * of each step follows the one before by a few planes. So only those planes are live. Each field
+ * keeps them in a ring, which stays in the core's cache, and rows are vector loops.
+ *
+ * A stage works in place. If it writes a field that it reads around, it puts each plane over the
+ * one that it has just finished with, YOKE_SHIFT places back in the ring. */
+
+#include "tile.h"
+
+#define YOKE_ACROSS (3 - YOKE_SWEEP)
+#define YOKE_TILE_ACROSS (YOKE_SWEEP == 1 ? YOKE_TILE_Z : YOKE_TILE_Y)
+
+/* A row has ghost cells at both ends, and starts on a vector's boundary. */
+#define YOKE_RING_MEMBER(type, name, rest...) YOKE_SHARED type *user_##name;
+#define YOKE_RING_PARAMETER(type, name, around, written, planes) \
+    , YOKE_LOCAL(type, ring_##name, [YOKE_ROW_START + (planes)*YOKE_TILE_ACROSS * YOKE_ROW_STRIDE])
+#define YOKE_RING_ARGUMENT(type, name, rest...) ring_##name + YOKE_ROW_START,
+
+struct yoke_rings {
+    YOKE_FIELDS(YOKE_RING_MEMBER)
+};
+
+/* A cell, as the fields stand before `stage` of `step`. */
+struct yoke_view {
+    const struct yoke_rings *rings;
+    int step, stage;
+    int planes; /* In the tile. */
+    int at[3];  /* In the tile. */
+    bool is_inner; /* No face that is fixed or has a rule is in reach. */
+};
+
+YOKE_INLINE int yoke_count_stages(unsigned stages)
+{
+    int count = 0;
+    YOKE_UNROLL
+    for (int stage = 0; stage < YOKE_STAGE_COUNT; stage++)
+        count += YOKE_HAS(stages, stage);
+    return count;
+}
+
+YOKE_INLINE int yoke_tile_side(const struct yoke_view *view, int axis)
+{
+    return axis == 0 ? YOKE_TILE_X : axis == YOKE_SWEEP ? view->planes : YOKE_TILE_ACROSS;
+}
+
+/* Where the row at an offset starts in a ring. `shifters` are the stages that shift the field. */
+YOKE_INLINE int yoke_row_at(const struct yoke_view *view, int dy, int dz, unsigned shifters, unsigned planes)
+{
+    const int ahead = YOKE_SWEEP == 1 ? dy : dz, aside = YOKE_SWEEP == 1 ? dz : dy;
+    int plane = view->at[YOKE_SWEEP] + ahead, row = view->at[YOKE_ACROSS] + aside;
+    if (ahead)
+        plane = ahead < 0 ? max(plane, 0) : min(plane, view->planes - 1);
+    if (aside)
+        row = yoke_confine(YOKE_ACROSS, row, YOKE_TILE_ACROSS);
+    const int shifts = view->step * yoke_count_stages(shifters) +
+                       yoke_count_stages(shifters & ((1U << view->stage) - 1));
+    return ((plane + planes - shifts * YOKE_SHIFT) % planes * YOKE_TILE_ACROSS + row) * YOKE_ROW_STRIDE;
+}
+
+#define YOKE_ROW(view, dy, dz, name, around, written, planes) \
+    ((view)->rings->user_##name + yoke_row_at(view, dy, dz, (around) & (written), planes))
+
+YOKE_INLINE int yoke_outside(const struct yoke_view *view, int axis, int d)
+{
+    return view->is_inner ? 0 : yoke_excess(view->at[axis] + d, yoke_tile_side(view, axis));
+}
+
+#define YOKE_READ_RING(type, name, rest...) \
+    cell.user_##name = YOKE_ROW(view, d[1], d[2], name, rest)[view->at[0] + d[0]];
+
+YOKE_INLINE struct yoke_cell yoke_look(const struct yoke_view *view, const int d[3])
+{
+    struct yoke_cell cell;
+    YOKE_FIELDS(YOKE_READ_RING)
+    return cell;
+}
+
+#include "update.h"
+
+#define YOKE_FILL_GHOSTS(type, name, around, written, planes)                       \
+    if (stage < 0 || YOKE_HAS(written, stage)) {                                    \
+        YOKE_SHARED type *row = YOKE_ROW(view, 0, 0, name, around, written, planes); \
+        row[-x] = row[yoke_confine(0, -x, YOKE_TILE_X)];                            \
+        row[YOKE_TILE_X - 1 + x] = row[yoke_confine(0, YOKE_TILE_X - 1 + x, YOKE_TILE_X)]; \
+    }
+
+/* For what the stage wrote, or with a stage of -1 for every field. */
+YOKE_INLINE void yoke_fill_ghosts(const struct yoke_view *view, int stage)
+{
+    YOKE_UNROLL
+    for (int x = 1; x <= yoke_on(0, YOKE_RADII); x++) {
+        YOKE_AROUND(YOKE_FILL_GHOSTS)
+    }
+}
+
+YOKE_INLINE void yoke_find_cell(const struct yoke_grid *grid, const struct yoke_place *place,
+                                const struct yoke_view *view, int at[3])
+{
+    YOKE_FOR_AXES(axis)
+        at[axis] = yoke_in_grid(grid, axis, place->origin[axis] + view->at[axis]);
+}
+
+YOKE_INLINE struct yoke_address yoke_row_address(const struct yoke_grid *grid, const struct yoke_place *place,
+                                                 const struct yoke_view *view)
+{
+    int at[3];
+    yoke_find_cell(grid, place, view, at);
+    return yoke_address_of(grid, at, place->origin[YOKE_SPLIT_AXIS] + view->at[YOKE_SPLIT_AXIS]);
+}
+
+#define YOKE_COPY(to, from, count) \
+    YOKE_INDEPENDENT               \
+    for (int i = 0; i < (count); i++) \
+        (to)[i] = (from)[i];
+#define YOKE_LOAD_RUN(type, name, rest...) \
+    YOKE_COPY(YOKE_ROW(&view, 0, 0, name, rest) + x, YOKE_SOURCE(name, address.piece) + address.element, count)
+#define YOKE_STORE_RUN(type, name, rest...) \
+    YOKE_COPY(grid->targets.user_##name + element, YOKE_ROW(&view, 0, 0, name, rest) + x, count)
+
+/* A row that crosses a periodic face comes in several runs. */
+YOKE_INLINE void yoke_load_row(const struct yoke_grid *grid, const struct yoke_place *place, struct yoke_view view)
+{
+    for (int x = 0, count = YOKE_TILE_X; x < YOKE_TILE_X; x += count) {
+        view.at[0] = x;
+        const struct yoke_address address = yoke_row_address(grid, place, &view);
+        if (yoke_is_periodic(0) && !yoke_on(0, YOKE_SPANS))
+            count = min(YOKE_TILE_X - x, grid->pass.axes[0].size - yoke_in_grid(grid, 0, place->origin[0] + x));
+        YOKE_FIELDS(YOKE_LOAD_RUN)
+    }
+    yoke_fill_ghosts(&view, -1);
+}
+
+YOKE_INLINE void yoke_store_row(const struct yoke_grid *grid, const struct yoke_place *place, struct yoke_view view)
+{
+    const int x = view.at[0] = yoke_on(0, YOKE_SPANS) ? 0 : place->first[0];
+    const int count = yoke_on(0, YOKE_SPANS) ? YOKE_TILE_X : place->end[0] - x;
+    const int element = yoke_row_address(grid, place, &view).element;
+    YOKE_WRITTEN(YOKE_STORE_RUN)
+}
+
+#define YOKE_WRITE_RING(type, name, around, written, planes) \
+    if (YOKE_HAS(written, view.stage))                       \
+        YOKE_ROW(&after, 0, 0, name, around, written, planes)[x] = cell.user_##name;
+
+/* `sums` has the step's reductions for each column. */
+YOKE_INLINE void yoke_update_run(const struct yoke_grid *grid, const struct yoke_place *place, struct yoke_view view,
+                                 YOKE_SHARED struct yoke_terms *sums, int first, int end, bool is_inner)
+{
+    const int size = grid->pass.axes[0].size;
+    const bool is_owned = yoke_owns(place, 1, view.at[1]) & yoke_owns(place, 2, view.at[2]);
+    struct yoke_view after = view;
+    after.stage++;
+    view.is_inner = is_inner;
+    int at[3];
+    yoke_find_cell(grid, place, &view, at);
+    const int left = at[0];
+    YOKE_INDEPENDENT
+    for (int x = first; x < end; x++) {
+        view.at[0] = x;
+        at[0] = left + x - (yoke_is_periodic(0) && left + x >= size ? size : 0);
+        struct yoke_terms terms = yoke_no_terms();
+        const struct yoke_cell cell = yoke_update(grid, &view, view.stage, view.step, at, &terms);
+        YOKE_WRITTEN(YOKE_WRITE_RING)
+        if (YOKE_RECORDS && is_owned)
+            sums[x] = yoke_add_terms(view.stage, sums[x], terms);
+    }
+}
+
+/* How many cells at one end of an axis see a face that is fixed or has a rule. */
+YOKE_INLINE int yoke_margin(int axis, bool high, int axes, int reach)
+{
+    return axis < axes && yoke_face_at(axis, high) >= YOKE_IS_FIXED ? reach : 0;
+}
+
+YOKE_INLINE void yoke_update_row(const struct yoke_grid *grid, const struct yoke_place *place, struct yoke_view view,
+                                 YOKE_SHARED struct yoke_terms *sums, int axes, int back, int ahead)
+{
+    bool is_inner = true;
+    YOKE_UNROLL
+    for (int axis = 1; axis < 3; axis++) {
+        const int low = yoke_margin(axis, false, axes, back), high = yoke_margin(axis, true, axes, ahead);
+        is_inner &= (!low || view.at[axis] >= low) && (!high || view.at[axis] < yoke_tile_side(&view, axis) - high);
+    }
+    const int first = min(yoke_margin(0, false, axes, back), YOKE_TILE_X);
+    const int end = max(YOKE_TILE_X - yoke_margin(0, true, axes, ahead), first);
+    if (is_inner) {
+        yoke_update_run(grid, place, view, sums, 0, first, false);
+        yoke_update_run(grid, place, view, sums, first, end, true);
+        yoke_update_run(grid, place, view, sums, end, YOKE_TILE_X, false);
+    } else {
+        yoke_update_run(grid, place, view, sums, 0, YOKE_TILE_X, false);
+    }
+    const int stage = view.stage++;
+    yoke_fill_ghosts(&view, stage);
+}
+
+/* The cells that later stages still depend on. It starts as the owned ones with their halo. */
+struct yoke_region {
+    int first[3], end[3];
+};
+
+YOKE_INLINE struct yoke_region yoke_region_for(const struct yoke_place *place, int steps)
+{
+    struct yoke_region region;
+    YOKE_FOR_AXES(axis) {
+        region.first[axis] = place->first[axis] - steps * yoke_on(axis, YOKE_BACK);
+        region.end[axis] = place->end[axis] + steps * yoke_on(axis, YOKE_AHEAD);
+    }
+    return region;
+}
+
+/* Runs the statement that follows for each of the region's rows in the view's plane. */
+#define YOKE_FOR_ROWS(view, region)                                                     \
+    if (view.at[YOKE_SWEEP] >= max(region.first[YOKE_SWEEP], 0) &&                      \
+        view.at[YOKE_SWEEP] < min(region.end[YOKE_SWEEP], view.planes))                 \
+        for (view.at[YOKE_ACROSS] = YOKE_TILE_ACROSS > 1 ? max(region.first[YOKE_ACROSS], 0) : 0; \
+             view.at[YOKE_ACROSS] < (YOKE_TILE_ACROSS > 1 ? min(region.end[YOKE_ACROSS], YOKE_TILE_ACROSS) : 1); view.at[YOKE_ACROSS]++)
+
+#define YOKE_RUN_STAGE(index, axes, back, ahead, lag)         \
+    YOKE_FOR_AXES(axis) {                                     \
+        region.first[axis] += axis < (axes) ? (back) : 0;     \
+        region.end[axis] -= axis < (axes) ? (ahead) : 0;      \
+    }                                                         \
+    view.stage = index;                                       \
+    view.at[YOKE_SWEEP] -= (lag);                             \
+    YOKE_FOR_ROWS(view, region)                               \
+        yoke_update_row(grid, place, view, sums + view.step * YOKE_TILE_X, axes, back, ahead);
+
+/* Loads one plane, and takes each of those behind it one stage further. */
+YOKE_INLINE void yoke_sweep_once(const struct yoke_grid *grid, const struct yoke_place *place,
+                                 const struct yoke_rings *rings, YOKE_SHARED struct yoke_terms *sums, int plane)
+{
+    struct yoke_region region = yoke_region_for(place, grid->pass.steps);
+    struct yoke_view view = {rings, 0, 0, grid->pass.axes[YOKE_SWEEP].extent, {0, 0, 0}, false};
+    view.at[YOKE_SWEEP] = plane;
+    YOKE_FOR_ROWS(view, region)
+        yoke_load_row(grid, place, view);
+    for (; view.step < grid->pass.steps; view.step++) {
+        YOKE_STAGES(YOKE_RUN_STAGE)
+    }
+    view.stage = 0;
+    YOKE_FOR_ROWS(view, region)
+        yoke_store_row(grid, place, view);
+}
+
+YOKE_KERNEL(yoke_stencil, YOKE_TEAM(1), YOKE_TILE_COST,
+            YOKE_LOCAL(struct yoke_terms, sums, [YOKE_RECORDS ? YOKE_DEPTH * YOKE_TILE_X : 1]),
+            YOKE_GRID_PARAMETERS YOKE_RECORDED(YOKE_PARTIAL_PARAMETER) YOKE_FIELDS(YOKE_RING_PARAMETER))
+{
+    YOKE_DECLARE_GRID(grid);
+    const struct yoke_place place = yoke_place_of(&grid, yoke_at.index);
+    const struct yoke_rings rings = {YOKE_FIELDS(YOKE_RING_ARGUMENT)};
+    YOKE_LANES(lane) {
+        for (int i = 0; YOKE_RECORDS && i < pass.steps * YOKE_TILE_X; i++)
+            sums[i] = yoke_no_terms();
+        const int first = max(yoke_region_for(&place, pass.steps).first[YOKE_SWEEP], 0);
+        for (int plane = first; plane < place.end[YOKE_SWEEP] + pass.steps * YOKE_LAG; plane++)
+            yoke_sweep_once(&grid, &place, &rings, sums, plane);
+        for (int step = 0; YOKE_RECORDS && step < pass.steps; step++) {
+            struct yoke_terms terms = yoke_no_terms();
+            for (int x = place.first[0]; x < place.end[0]; x++)
+                terms = yoke_add_all_terms(terms, sums[step * YOKE_TILE_X + x]);
+            YOKE_RECORDED(YOKE_RECORD_TERM)
+        }
+    }
+}

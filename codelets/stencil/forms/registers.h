@@ -1,0 +1,248 @@
+/* The form for GPUs. Each lane keeps a patch of the tile in registers for all of a pass's steps,
+ * and posts the patch's rim on a board in local memory, where its neighbours read it. */
+
+#include "tile.h"
+
+#define YOKE_PATCH_CELLS (YOKE_PATCH_X * YOKE_PATCH_Y * YOKE_PATCH_Z)
+#define YOKE_TILE_CELLS (YOKE_TILE_X * YOKE_TILE_Y * YOKE_TILE_Z)
+#define YOKE_TILE_LANES (YOKE_TILE_CELLS / YOKE_PATCH_CELLS)
+#define YOKE_FOR_PATCH(i) YOKE_UNROLL for (int i = 0; i < YOKE_PATCH_CELLS; i++)
+
+YOKE_INLINE int yoke_patch_side(int axis)
+{
+    return yoke_on(axis, YOKE_PATCH_X, YOKE_PATCH_Y, YOKE_PATCH_Z);
+}
+
+YOKE_INLINE int yoke_lanes_along(int axis)
+{
+    return yoke_on(axis, YOKE_TILE_X, YOKE_TILE_Y, YOKE_TILE_Z) / yoke_patch_side(axis);
+}
+
+YOKE_INLINE int yoke_patch_stride(int axis)
+{
+    return yoke_on(axis, 1, YOKE_PATCH_X, YOKE_PATCH_X * YOKE_PATCH_Y);
+}
+
+YOKE_INLINE int yoke_lane_stride(int axis)
+{
+    return yoke_on(axis, 1, yoke_lanes_along(0), yoke_lanes_along(0) * yoke_lanes_along(1));
+}
+
+/* The coordinate of the patch's i-th cell in the patch, and of a lane in the team. */
+YOKE_INLINE int yoke_in_patch(int i, int axis)
+{
+    return i / yoke_patch_stride(axis) % yoke_patch_side(axis);
+}
+
+YOKE_INLINE int yoke_in_team(unsigned lane, int axis)
+{
+    return lane / yoke_lane_stride(axis) % yoke_lanes_along(axis);
+}
+
+YOKE_INLINE int yoke_in_tile(int lane, int i, int axis)
+{
+    return yoke_in_team(lane, axis) * yoke_patch_side(axis) + yoke_in_patch(i, axis);
+}
+
+/* A board is indexed [cell of the patch][lane], which no two lanes of a warp conflict on. */
+#define YOKE_BOARD_MEMBER(type, name, rest...) YOKE_SHARED type *user_##name;
+#define YOKE_BOARD_PARAMETER(type, name, rest...) , YOKE_LOCAL(type, board_##name, [YOKE_TILE_CELLS])
+#define YOKE_BOARD_ARGUMENT(type, name, rest...) board_##name,
+
+struct yoke_boards {
+    char never_empty;
+    YOKE_AROUND(YOKE_BOARD_MEMBER)
+};
+
+struct yoke_patch {
+    struct yoke_cell cells[YOKE_PATCH_CELLS];
+    struct yoke_terms terms;
+    int corner[3]; /* In the grid. */
+};
+
+struct yoke_view {
+    const struct yoke_patch *patch;
+    const struct yoke_boards *boards;
+    int lane, i;
+};
+
+YOKE_INLINE bool yoke_leaves_patch(int i, int axis, int d)
+{
+    return (unsigned)(yoke_in_patch(i, axis) + d) >= (unsigned)yoke_patch_side(axis);
+}
+
+YOKE_INLINE int yoke_outside(const struct yoke_view *view, int axis, int d)
+{
+    if (!yoke_leaves_patch(view->i, axis, d))
+        return 0;
+    const int index = yoke_in_tile(view->lane, view->i, axis) + d;
+    return d < 0 ? min(index, 0) : max(index + 1 - yoke_lanes_along(axis) * yoke_patch_side(axis), 0);
+}
+
+/* One axis's part in the index on a board. The steps do not change it. */
+YOKE_INLINE int yoke_board_part(const struct yoke_view *view, int axis, int d)
+{
+    const int side = yoke_patch_side(axis), lanes = yoke_lanes_along(axis);
+    const int cell_stride = yoke_patch_stride(axis) * YOKE_TILE_LANES;
+    const int reached = yoke_in_patch(view->i, axis) + d, cell = yoke_wrap(reached, side);
+    const int lane = yoke_in_team(view->lane, axis) + (reached - cell) / side;
+    if (cell == reached || (d < 0 ? lane >= 0 : lane < lanes))
+        return lane * yoke_lane_stride(axis) + cell * cell_stride;
+    if (yoke_is_periodic(axis))
+        return (unsigned)(lane + YOKE_MAX_RADIUS * lanes) % lanes * yoke_lane_stride(axis) + cell * cell_stride;
+    return d < 0 ? 0 : (lanes - 1) * yoke_lane_stride(axis) + (side - 1) * cell_stride;
+}
+
+#define YOKE_READ_BOARD(type, name, rest...) cell.user_##name = view->boards->user_##name[index];
+
+YOKE_INLINE struct yoke_cell yoke_look(const struct yoke_view *view, const int d[3])
+{
+    bool is_own = true;
+    int own = 0, index = 0;
+    YOKE_FOR_AXES(axis) {
+        is_own &= yoke_lanes_along(axis) == 1 || !yoke_leaves_patch(view->i, axis, d[axis]);
+        own += yoke_patch_stride(axis) *
+               yoke_confine(axis, yoke_in_patch(view->i, axis) + d[axis], yoke_patch_side(axis));
+        index += yoke_board_part(view, axis, d[axis]);
+    }
+    struct yoke_cell cell = view->patch->cells[own];
+    if (!is_own) {
+        YOKE_AROUND(YOKE_READ_BOARD)
+    }
+    return cell;
+}
+
+#include "update.h"
+
+/* No patch is longer than the grid, so one test does for a wrap. */
+YOKE_INLINE void yoke_find_cell(const struct yoke_grid *grid, const struct yoke_patch *patch, int i, int at[3])
+{
+    YOKE_FOR_AXES(axis) {
+        const int size = grid->pass.axes[axis].size;
+        at[axis] = patch->corner[axis] + yoke_in_patch(i, axis);
+        at[axis] -= yoke_is_periodic(axis) && yoke_in_patch(i, axis) && at[axis] >= size ? size : 0;
+    }
+}
+
+YOKE_INLINE struct yoke_address yoke_patch_address(const struct yoke_grid *grid, const struct yoke_place *place,
+                                                   const struct yoke_patch *patch, int lane, int i)
+{
+    int at[3];
+    yoke_find_cell(grid, patch, i, at);
+    return yoke_address_of(grid, at, place->origin[YOKE_SPLIT_AXIS] + yoke_in_tile(lane, i, YOKE_SPLIT_AXIS));
+}
+
+YOKE_INLINE bool yoke_owns_cell(const struct yoke_place *place, int lane, int i)
+{
+    bool owns = true;
+    YOKE_FOR_AXES(axis)
+        if (!yoke_on(axis, YOKE_SPANS))
+            owns &= yoke_owns(place, axis, yoke_in_tile(lane, i, axis));
+    return owns;
+}
+
+#define YOKE_POST_FIELD(type, name, around, written, rest...) \
+    if (stage < 0 || YOKE_HAS(written, stage))                \
+        boards->user_##name[i * YOKE_TILE_LANES + lane] = patch->cells[i].user_##name;
+
+/* Posts what the stage wrote, or with a stage of -1 every field. */
+YOKE_INLINE void yoke_post(const struct yoke_boards *boards, const struct yoke_patch *patch, int lane, int stage)
+{
+    YOKE_FOR_PATCH(i) {
+        bool is_rim = false;
+        YOKE_FOR_AXES(axis)
+            is_rim |= yoke_lanes_along(axis) > 1 && (yoke_leaves_patch(i, axis, -yoke_on(axis, YOKE_RADII)) ||
+                                                     yoke_leaves_patch(i, axis, yoke_on(axis, YOKE_RADII)));
+        if (is_rim) {
+            YOKE_AROUND(YOKE_POST_FIELD)
+        }
+    }
+}
+
+YOKE_INLINE void yoke_load_patch(const struct yoke_grid *grid, const struct yoke_place *place,
+                                 struct yoke_patch *patch, int lane)
+{
+    YOKE_FOR_AXES(axis)
+        patch->corner[axis] = yoke_in_grid(grid, axis, place->origin[axis] + yoke_in_tile(lane, 0, axis));
+    YOKE_FOR_PATCH(i)
+        patch->cells[i] = yoke_load_cell(grid, yoke_patch_address(grid, place, patch, lane, i));
+    patch->terms = yoke_no_terms();
+}
+
+YOKE_INLINE void yoke_store_patch(const struct yoke_grid *grid, const struct yoke_place *place,
+                                  const struct yoke_patch *patch, int lane)
+{
+    YOKE_FOR_PATCH(i)
+        if (yoke_owns_cell(place, lane, i))
+            yoke_store_cell(grid, yoke_patch_address(grid, place, patch, lane, i).element, patch->cells[i]);
+}
+
+YOKE_INLINE void yoke_update_patch(const struct yoke_grid *grid, const struct yoke_place *place,
+                                   const struct yoke_boards *boards, struct yoke_patch *patch,
+                                   int lane, int stage, int step)
+{
+    struct yoke_cell next[YOKE_PATCH_CELLS];
+    YOKE_FOR_PATCH(i) {
+        const struct yoke_view view = {patch, boards, lane, i};
+        struct yoke_terms terms = yoke_no_terms();
+        int at[3];
+        yoke_find_cell(grid, patch, i, at);
+        next[i] = yoke_update(grid, &view, stage, step, at, &terms);
+        if (yoke_owns_cell(place, lane, i))
+            patch->terms = yoke_add_terms(stage, patch->terms, terms);
+    }
+    YOKE_FOR_PATCH(i)
+        patch->cells[i] = next[i];
+}
+
+/* A stage that writes what it reads around may post only when all the lanes have read. */
+#define YOKE_OVERWRITES(type, name, around, written, rest...) | ((around) & (written))
+#define YOKE_RUN_STAGE(stage, rest...)                                                 \
+    YOKE_LANES(lane) {                                                                 \
+        yoke_update_patch(&grid, &place, &boards, &YOKE_OWN(patch), lane, stage, step); \
+        if (!YOKE_HAS(0 YOKE_AROUND(YOKE_OVERWRITES), stage))                          \
+            yoke_post(&boards, &YOKE_OWN(patch), lane, stage);                         \
+    }                                                                                  \
+    if (YOKE_HAS(0 YOKE_AROUND(YOKE_OVERWRITES), stage))                               \
+        YOKE_LANES(lane) yoke_post(&boards, &YOKE_OWN(patch), lane, stage);
+
+#define YOKE_FOLDERS 16
+
+YOKE_INLINE struct yoke_terms yoke_fold_terms(YOKE_SHARED const struct yoke_terms *terms, int first, int end, int stride)
+{
+    struct yoke_terms sum = yoke_no_terms();
+    for (int i = first; i < end; i += stride)
+        sum = yoke_add_all_terms(sum, terms[i]);
+    return sum;
+}
+
+YOKE_KERNEL(yoke_stencil, YOKE_TEAM(YOKE_TILE_LANES), YOKE_TILE_COST,
+            YOKE_LOCAL(struct yoke_terms, tree, [YOKE_RECORDS ? YOKE_TILE_LANES + YOKE_FOLDERS : 1]),
+            YOKE_GRID_PARAMETERS YOKE_RECORDED(YOKE_PARTIAL_PARAMETER) YOKE_AROUND(YOKE_BOARD_PARAMETER))
+{
+    YOKE_DECLARE_GRID(grid);
+    const struct yoke_place place = yoke_place_of(&grid, yoke_at.index);
+    const struct yoke_boards boards = {0, YOKE_AROUND(YOKE_BOARD_ARGUMENT)};
+    YOKE_PRIVATE(struct yoke_patch, patch);
+    YOKE_LANES(lane) {
+        yoke_load_patch(&grid, &place, &YOKE_OWN(patch), lane);
+        yoke_post(&boards, &YOKE_OWN(patch), lane, -1);
+    }
+    for (int step = 0; step < pass.steps; step++) {
+        YOKE_STAGES(YOKE_RUN_STAGE)
+#if YOKE_RECORDS
+        YOKE_LANES(lane) {
+            tree[YOKE_FOLDERS + lane] = YOKE_OWN(patch).terms;
+            YOKE_OWN(patch).terms = yoke_no_terms();
+        }
+        YOKE_SPREAD(i, YOKE_FOLDERS)
+            tree[i] = yoke_fold_terms(tree + YOKE_FOLDERS, i, YOKE_TILE_LANES, YOKE_FOLDERS);
+        YOKE_SPREAD(i, 1) {
+            const struct yoke_terms terms = yoke_fold_terms(tree, 0, YOKE_FOLDERS, 1);
+            YOKE_RECORDED(YOKE_RECORD_TERM)
+        }
+#endif
+    }
+    YOKE_LANES(lane)
+        yoke_store_patch(&grid, &place, &YOKE_OWN(patch), lane);
+}

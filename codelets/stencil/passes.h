@@ -1,0 +1,38 @@
+/* A stencil's state, and the launches that take it forward. */
+#pragma once
+
+#include "slabs.h"
+
+struct yoke_piece_data {
+    /* For each field: the user's buffer, and a second one if it is written. */
+    starpu_data_handle_t buffers[YOKE_MAX_STENCIL_ARGUMENTS][2];
+    starpu_data_handle_t partials[YOKE_MOST_TOTALS];
+};
+
+struct yoke_stencil {
+    struct yoke_recipe recipe;
+    struct yoke_slabs slabs;
+    int64_t step;
+    unsigned swapped; /* The fields that are in their second buffers now, as a mask. */
+    /* By slab, by phase, and by whether they record. Each is made at its first use. */
+    struct yoke_kernel *kernels[YOKE_MAX_SLABS][YOKE_MAX_STAGES][2];
+    struct yoke_kernel *collectors[YOKE_MOST_TOTALS];
+    struct yoke_piece_data data[];
+};
+
+/* A phase is the stages that one kernel runs: one in the plain form, and otherwise all. */
+static inline int yoke_phase_count(const struct yoke_stencil *stencil)
+{
+    return stencil->slabs.tilings[0].form == YOKE_FORM_PLAIN ? stencil->recipe.stage_count : 1;
+}
+
+yoke_status yoke_passes_make_kernel(struct yoke_stencil *stencil, int slab, int phase, bool records);
+
+/* Makes and compiles all that passes of this kind need, so that none fails half way. */
+yoke_status yoke_passes_compile(struct yoke_stencil *stencil, bool records);
+
+/* Takes `steps` steps in one pass on each piece, and keeps their reductions if it `records`. */
+yoke_status yoke_passes_step(struct yoke_stencil *stencil, int steps, bool records);
+
+/* Leaves each field in the user's buffer. With `always`, it copies also those that are there. */
+yoke_status yoke_passes_settle(struct yoke_stencil *stencil, bool records, bool always);

@@ -1,0 +1,166 @@
+#include "passes.h"
+#include "support/error.h"
+#include "support/util.h"
+
+#include <limits.h>
+
+static struct starpu_data_filter filter_for(const struct yoke_slabs *slabs, uint32_t *lengths)
+{
+    for (int i = 0; i < slabs->piece_count; i++)
+        lengths[i] = yoke_piece_cells(&slabs->pieces[i]);
+    return (struct starpu_data_filter){.filter_func = starpu_vector_filter_list,
+                                       .nchildren = (unsigned)slabs->piece_count,
+                                       .filter_arg_ptr = lengths};
+}
+
+/* With no home, it takes memory only where it is used. */
+static starpu_data_handle_t register_scratch(size_t count, const struct yoke_item *like)
+{
+    starpu_data_handle_t handle;
+    starpu_vector_data_register(&handle, -1, 0, (uint32_t)count, (size_t)like->parameter->size);
+    return handle;
+}
+
+/* StarPU switches between a planned partition and the whole as tasks ask for either. */
+static void register_data(struct yoke_stencil *stencil)
+{
+    const struct yoke_recipe *recipe = &stencil->recipe;
+    const struct yoke_slabs *slabs = &stencil->slabs;
+    uint32_t lengths[YOKE_MAX_PIECES];
+    struct starpu_data_filter filter = filter_for(slabs, lengths);
+    for (int i = 0; i < recipe->fields.count; i++) {
+        const struct yoke_item *field = &recipe->fields.of[i];
+        starpu_data_handle_t pieces[YOKE_MAX_PIECES] = {field->data};
+        if (slabs->split_axis)
+            starpu_data_partition_plan(field->data, &filter, pieces);
+        for (int piece = 0; piece < slabs->piece_count; piece++) {
+            stencil->data[piece].buffers[i][0] = pieces[piece];
+            stencil->data[piece].buffers[i][1] = field->writers ? register_scratch(lengths[piece], field) : NULL;
+        }
+    }
+    for (int i = 0; i < recipe->reductions.count; i++)
+        for (int piece = 0; piece < slabs->piece_count; piece++)
+            stencil->data[piece].partials[i] = register_scratch(
+                (size_t)slabs->depth * (size_t)MAX(yoke_piece_teams(&slabs->pieces[piece]), 1), &recipe->reductions.of[i]);
+}
+
+static void unregister_data(struct yoke_stencil *stencil)
+{
+    const struct yoke_recipe *recipe = &stencil->recipe;
+    const int count = stencil->slabs.piece_count;
+    for (int i = 0; i < recipe->fields.count; i++) {
+        starpu_data_handle_t pieces[YOKE_MAX_PIECES];
+        for (int piece = 0; piece < count; piece++) {
+            pieces[piece] = stencil->data[piece].buffers[i][0];
+            if (recipe->fields.of[i].writers)
+                starpu_data_unregister_no_coherency(stencil->data[piece].buffers[i][1]);
+        }
+        if (stencil->slabs.split_axis)
+            starpu_data_partition_clean(recipe->fields.of[i].data, (unsigned)count, pieces);
+    }
+    for (int i = 0; i < recipe->reductions.count; i++)
+        for (int piece = 0; piece < count; piece++)
+            starpu_data_unregister_no_coherency(stencil->data[piece].partials[i]);
+}
+
+yoke_status yoke_stencil_create(const struct yoke_stencil_spec *spec, const struct yoke_stencil_options *options, struct yoke_stencil **made)
+{
+    YOKE_TRY(yoke_require_running());
+    if (!spec || !made)
+        return yoke_fail(YOKE_INVALID, "a stencil needs a spec, and a place to go");
+    static const struct yoke_stencil_options defaults;
+    options = options ? options : &defaults;
+    const size_t pieces = 3 * (size_t)MIN(MAX(options->slab_count, 1), YOKE_MAX_SLABS);
+    struct yoke_stencil *stencil = calloc(1, sizeof *stencil + pieces * sizeof *stencil->data);
+    if (!stencil)
+        return yoke_fail_no_memory();
+    yoke_status status = yoke_recipe_read(spec, &stencil->recipe);
+    if (status == YOKE_OK)
+        status = yoke_slabs_plan(&stencil->recipe, options, &stencil->slabs);
+    if (status != YOKE_OK) {
+        free(stencil);
+        return status;
+    }
+    register_data(stencil);
+    *made = stencil;
+    return YOKE_OK;
+}
+
+/* How many of a call's last steps have a result that is not overwritten unread. */
+static long recorded_steps(const struct yoke_recipe *recipe)
+{
+    long steps = 0;
+    for (int i = 0; i < recipe->reductions.count; i++) {
+        const struct yoke_item *reduction = &recipe->reductions.of[i];
+        steps = MAX(steps, reduction->readers ? LONG_MAX : (long)starpu_vector_get_nx(reduction->data));
+    }
+    return steps;
+}
+
+yoke_status yoke_stencil_prepare(struct yoke_stencil *stencil)
+{
+    const long recorded = recorded_steps(&stencil->recipe);
+    for (int records = recorded == LONG_MAX; records <= (recorded > 0); records++) {
+        YOKE_TRY(yoke_passes_compile(stencil, records));
+        YOKE_TRY(yoke_passes_settle(stencil, records, true));
+    }
+    return yoke_wait();
+}
+
+/* An even number of passes leaves the fields where they began, so the end is cut to give one. */
+static int next_depth(const struct yoke_stencil *stencil, long left)
+{
+    const int depth = stencil->slabs.depth;
+    return (int)(!stencil->swapped && left <= 2 * depth ? (left + 1) / 2 : MIN(left, depth));
+}
+
+yoke_status yoke_stencil_advance(struct yoke_stencil *stencil, long steps)
+{
+    const struct yoke_recipe *recipe = &stencil->recipe;
+    if (steps < 0)
+        return YOKE_REFUSE_STENCIL("it cannot take %ld steps", steps);
+    const long recorded = recorded_steps(recipe);
+    if (steps > recorded)
+        YOKE_TRY(yoke_passes_compile(stencil, false));
+    if (steps && recorded)
+        YOKE_TRY(yoke_passes_compile(stencil, true));
+    for (long left = steps; left > 0;) {
+        const int depth = next_depth(stencil, left);
+        left -= depth;
+        YOKE_TRY(yoke_passes_step(stencil, depth, left < recorded));
+    }
+    return yoke_passes_settle(stencil, recorded > 0, false);
+}
+
+yoke_status yoke_stencil_set(struct yoke_stencil *stencil, struct yoke_stencil_argument value)
+{
+    return yoke_recipe_set(&stencil->recipe, value);
+}
+
+struct yoke_tiling yoke_stencil_tiling(const struct yoke_stencil *stencil, int slab)
+{
+    return slab >= 0 && slab < stencil->slabs.count ? stencil->slabs.tilings[slab] : (struct yoke_tiling){0};
+}
+
+yoke_status yoke_stencil_kernel(struct yoke_stencil *stencil, struct yoke_kernel **kernel)
+{
+    const bool records = stencil->recipe.reductions.count;
+    YOKE_TRY(yoke_passes_make_kernel(stencil, 0, 0, records));
+    *kernel = stencil->kernels[0][0][records];
+    return YOKE_OK;
+}
+
+void yoke_stencil_destroy(struct yoke_stencil *stencil)
+{
+    if (!stencil)
+        return;
+    unregister_data(stencil);
+    starpu_task_wait_for_all();
+    for (int slab = 0; slab < stencil->slabs.count; slab++)
+        for (int phase = 0; phase < yoke_phase_count(stencil); phase++)
+            for (int records = 0; records < 2; records++)
+                yoke_kernel_destroy(stencil->kernels[slab][phase][records]);
+    for (int i = 0; i < stencil->recipe.reductions.count; i++)
+        yoke_kernel_destroy(stencil->collectors[i]);
+    free(stencil);
+}

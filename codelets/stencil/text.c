@@ -1,0 +1,243 @@
+#include "text.h"
+
+#include "support/error.h"
+#include "support/util.h"
+
+#include <stdio.h>
+
+extern const char yoke_plain_form[], yoke_registers_form[], yoke_cache_form[], yoke_collect_text[];
+
+struct writer {
+    FILE *out;
+    const struct yoke_job_site *site;
+    const struct yoke_recipe *recipe;
+    const struct yoke_tiling *tiling;
+    struct yoke_rings_shape rings;
+    unsigned stages;
+    bool records;
+};
+
+static void define(const struct writer *writer, const char *name, long value)
+{
+    fprintf(writer->out, "\n#define YOKE_%s %ld", name, value);
+}
+
+static void define_three(const struct writer *writer, const char *name, const int values[3])
+{
+    fprintf(writer->out, "\n#define YOKE_%s %d, %d, %d", name, values[0], values[1], values[2]);
+}
+
+static void begin_list(const struct writer *writer, const char *name)
+{
+    fprintf(writer->out, "\n#define YOKE_%s(X)", name);
+}
+
+/* Lists the fields that have one of `readers`, and one of `writers`. A zero asks for neither. */
+static void write_fields(const struct writer *writer, const char *name, unsigned readers, unsigned writers)
+{
+    const struct yoke_recipe *recipe = writer->recipe;
+    begin_list(writer, name);
+    for (int i = 0; i < recipe->fields.count; i++) {
+        const struct yoke_item *field = &recipe->fields.of[i];
+        if ((!readers || field->readers & readers) && (!writers || field->writers & writers))
+            fprintf(writer->out, " X(%s, %s, %u, %u, %d)", field->parameter->type, field->parameter->name,
+                    field->readers, field->writers,
+                    yoke_ring_planes(recipe, &writer->rings, field, writer->tiling->depth));
+    }
+}
+
+static void write_names(const struct writer *writer, const char *name, const struct yoke_items *items)
+{
+    begin_list(writer, name);
+    for (int i = 0; i < items->count; i++)
+        fprintf(writer->out, " X(%s, %s)", items->of[i].parameter->type, items->of[i].parameter->name);
+}
+
+static void write_terms(const struct writer *writer, const char *name, unsigned stages)
+{
+    begin_list(writer, name);
+    for (int i = 0; i < writer->recipe->reductions.count; i++) {
+        const struct yoke_item *reduction = &writer->recipe->reductions.of[i];
+        if (reduction->writers & stages)
+            fprintf(writer->out, " X(%s, %s, %d, %d)", reduction->parameter->type, reduction->parameter->name,
+                    reduction->parameter->operation, __builtin_ctz(reduction->writers));
+    }
+}
+
+static void write_reductions(const struct writer *writer)
+{
+    write_terms(writer, "TERMS", ~0U);
+    write_terms(writer, "RECORDED", writer->records ? writer->stages : 0);
+    define(writer, "RECORDS", writer->records);
+    begin_list(writer, "TOTALS");
+    for (int i = 0; i < writer->recipe->reductions.count; i++) {
+        const struct yoke_item *reduction = &writer->recipe->reductions.of[i];
+        if (reduction->readers)
+            fprintf(writer->out, " X(%s, %s, %d)", reduction->parameter->type, reduction->parameter->name, i);
+    }
+}
+
+/* In the terms of forms/update.h's yoke_call_body(). */
+static void write_argument(FILE *out, const struct yoke_parameter *parameter)
+{
+    const char *name = parameter->name;
+    switch (parameter->kind) {
+    case YOKE_PARAMETER_FIELD:
+        fprintf(out, ", cell.user_%s", name);
+        if (parameter->around)
+            fprintf(out, ", near->user_%s + YOKE_NEAR_MIDDLE", name);
+        if (parameter->written)
+            fprintf(out, ", &next.user_%s", name);
+        break;
+    case YOKE_PARAMETER_IN:
+    case YOKE_PARAMETER_TOTAL:
+        fprintf(out, ", grid->inputs.user_%s", name);
+        break;
+    case YOKE_PARAMETER_VALUE:
+        fprintf(out, ", grid->settings.user_%s", name);
+        break;
+    case YOKE_PARAMETER_REDUCTION:
+        fprintf(out, ", &terms->user_%s, %d", name, parameter->operation);
+        break;
+    case YOKE_PARAMETER_STEP:
+        fputs(", step", out);
+        break;
+    default:
+        fputs(parameter->kind == YOKE_PARAMETER_REACH ? ", 0, 0, 0, 0" : ", 0", out);
+    }
+}
+
+static void write_bodies(const struct writer *writer)
+{
+    const struct yoke_recipe *recipe = writer->recipe;
+    define(writer, "STAGE_COUNT", recipe->stage_count);
+    begin_list(writer, "STAGES");
+    for (int stage = 0; stage < recipe->stage_count; stage++) {
+        const struct yoke_reach *reach = &recipe->reaches[stage];
+        if (writer->stages >> stage & 1)
+            fprintf(writer->out, " X(%d, %d, %d, %d, %d)", stage, reach->axes, reach->back, reach->ahead, writer->rings.lags[stage]);
+    }
+    begin_list(writer, "BODIES");
+    for (int index = 0; index < recipe->body_count; index++) {
+        const struct yoke_kernel *body = recipe->bodies[index];
+        fprintf(writer->out, " X(%d, yoke_body_%s(point", index, body->name);
+        for (int i = 0; i < body->parameter_count; i++)
+            write_argument(writer->out, &body->parameters[i]);
+        fputs("))", writer->out);
+    }
+}
+
+static void write_offsets(const struct writer *writer)
+{
+    const struct yoke_recipe *recipe = writer->recipe;
+    const int *radii = recipe->radii, side = 2 * radii[0] + 1;
+    fprintf(writer->out, "\n#define yoke_near_side %d", side);
+    define(writer, "NEAR_MIDDLE", (radii[2] * side + radii[1]) * side + radii[0]);
+    begin_list(writer, "OFFSETS");
+    int d[3];
+    for (d[2] = -radii[2]; d[2] <= radii[2]; d[2]++)
+        for (d[1] = -radii[1]; d[1] <= radii[1]; d[1]++)
+            for (d[0] = -radii[0]; d[0] <= radii[0]; d[0]++) {
+                unsigned stages = 0;
+                for (int stage = 0; stage < recipe->stage_count; stage++)
+                    stages |= (unsigned)yoke_reach_covers(recipe->reaches[stage], d) << stage;
+                if (stages)
+                    fprintf(writer->out, " X(%u, %d, %d, %d)", stages, d[0], d[1], d[2]);
+            }
+}
+
+static void write_grid(const struct writer *writer)
+{
+    const struct yoke_recipe *recipe = writer->recipe;
+    for (int side = 0; side < 2; side++)
+        define_three(writer, side ? "HIGH_FACES" : "LOW_FACES",
+                     (int[]){recipe->faces[0][side], recipe->faces[1][side], recipe->faces[2][side]});
+    define(writer, "HAS_FIXED_FACE", recipe->has_fixed_face);
+    define(writer, "SPLIT_AXIS", writer->site->split_axis);
+    define_three(writer, "BACK", recipe->back);
+    define_three(writer, "AHEAD", recipe->ahead);
+    define_three(writer, "RADII", recipe->radii);
+}
+
+/* The text holds only what the form needs as a constant, so that like grids share a kernel. */
+static void write_tile(const struct writer *writer)
+{
+    static const char *const tiles[] = {"TILE_X", "TILE_Y", "TILE_Z"};
+    static const char *const patches[] = {"PATCH_X", "PATCH_Y", "PATCH_Z"};
+    const struct yoke_recipe *recipe = writer->recipe;
+    const struct yoke_tiling *tiling = writer->tiling;
+    const bool sweeps = tiling->form == YOKE_FORM_CACHE;
+    int spans[3];
+    for (int axis = 0; axis < 3; axis++) {
+        const bool is_swept = sweeps && axis == writer->rings.sweep;
+        spans[axis] = tiling->form != YOKE_FORM_PLAIN && !is_swept && yoke_spans(writer->site, axis, tiling->tile[axis]);
+        define(writer, tiles[axis], is_swept ? 0 : tiling->tile[axis]);
+        define(writer, patches[axis], tiling->patch[axis]);
+    }
+    define_three(writer, "SPANS", spans);
+    /* A rough cost is of more use than a new kernel for each size. */
+    const long cells = (long)power_of_two_at_least((uint64_t)yoke_cells_in(tiling->tile));
+    define(writer, "FLOPS", cells * tiling->depth * (long)recipe->flops);
+    define(writer, "BYTES", cells * (recipe->bytes + recipe->written_bytes));
+    if (!sweeps)
+        return;
+    define(writer, "DEPTH", tiling->depth);
+    define(writer, "SWEEP", writer->rings.sweep);
+    define(writer, "LAG", writer->rings.lag);
+    define(writer, "SHIFT", writer->rings.shift);
+    define(writer, "ROW_START", YOKE_ROW_ALIGNMENT);
+    define(writer, "ROW_STRIDE", yoke_ring_row_stride(recipe, tiling->tile[0]));
+}
+
+static void write_text(const struct writer *writer)
+{
+    static const char *const forms[] = {[YOKE_FORM_PLAIN] = yoke_plain_form,
+                                        [YOKE_FORM_REGISTERS] = yoke_registers_form,
+                                        [YOKE_FORM_CACHE] = yoke_cache_form};
+    const struct yoke_recipe *recipe = writer->recipe;
+    write_fields(writer, "FIELDS", 0, 0);
+    write_fields(writer, "AROUND", ~0U, 0);
+    write_fields(writer, "WRITTEN", 0, writer->stages);
+    if (recipe->has_fixed_face)
+        write_fields(writer, "FIXED", ~0U, ~0U);
+    else
+        begin_list(writer, "FIXED");
+    write_names(writer, "TABLES", &recipe->tables);
+    write_names(writer, "SETTINGS", &recipe->values);
+    write_reductions(writer);
+    write_bodies(writer);
+    write_offsets(writer);
+    write_grid(writer);
+    write_tile(writer);
+    fprintf(writer->out, "\n%s#line 1 \"<source>\"\n%s\n%s", recipe->bodies[0]->defines,
+            recipe->bodies[0]->source, forms[writer->tiling->form]);
+}
+
+yoke_status yoke_stencil_make_kernel(const struct yoke_job_site *site, const struct yoke_tiling *tiling,
+                                     unsigned stages, bool records, struct yoke_kernel **kernel)
+{
+    AUTO_FREE char *text = NULL;
+    size_t size;
+    struct writer writer = {open_memstream(&text, &size), site, site->recipe, tiling, {0}, stages, records};
+    if (!writer.out)
+        return yoke_fail_no_memory();
+    if (tiling->form == YOKE_FORM_CACHE)
+        writer.rings = yoke_rings_shape_of(site);
+    write_text(&writer);
+    if (ferror(writer.out) | fclose(writer.out))
+        return yoke_fail_no_memory();
+    return yoke_kernel_create(text, "yoke_stencil", NULL, kernel);
+}
+
+yoke_status yoke_stencil_make_collector(const struct yoke_recipe *recipe, const struct yoke_item *reduction, struct yoke_kernel **kernel)
+{
+    /* The user's text may be what names the type. */
+    AUTO_FREE char *text = NULL;
+    if (asprintf(&text, "%s%s\n#define YOKE_TYPE %s\n#define YOKE_HOW %d\n%s", recipe->bodies[0]->defines,
+                 recipe->bodies[0]->source, reduction->parameter->type, reduction->parameter->operation,
+                 yoke_collect_text) < 0) {
+        text = NULL;
+        return yoke_fail_no_memory();
+    }
+    return yoke_kernel_create(text, "yoke_stencil_collect", NULL, kernel);
+}

@@ -1,0 +1,79 @@
+/* Choosing how a device goes through its part of a grid, and laying the tiles out. */
+#pragma once
+
+#include "machine.h"
+#include "recipe.h"
+
+#include <sys/param.h>
+
+/* A device's part of the grid. */
+struct yoke_job_site {
+    const struct yoke_recipe *recipe;
+    const struct yoke_device *device;
+    int size[3];
+    int split_axis; /* 0 if the grid is whole. */
+    int least_depth, most_depth;
+};
+
+struct yoke_plan {
+    struct yoke_tiling tiling;
+    double step_seconds; /* As modelled. */
+};
+
+#define YOKE_PLAIN_TILING ((struct yoke_tiling){YOKE_FORM_PLAIN, 1, {1, 1, 1}, {1, 1, 1}})
+
+/* Completes or checks what the user asked for. */
+yoke_status yoke_plan_choose(const struct yoke_job_site *site, struct yoke_tiling wanted, struct yoke_plan *plan);
+
+/* Each gives its form's fastest plan, or one of infinite time if no tile fits. */
+struct yoke_plan yoke_plan_registers(const struct yoke_job_site *site);
+struct yoke_plan yoke_plan_cache(const struct yoke_job_site *site);
+
+/* The depths that plans try, up to a 0. */
+static inline int yoke_next_depth(const struct yoke_job_site *site, int depth)
+{
+    const int next = depth < 6 ? depth + 1 : depth + (depth < 12 ? 2 : depth < 24 ? 4 : 8);
+    return depth < site->most_depth ? MIN(next, site->most_depth) : 0;
+}
+
+/* Whether the cells go on past the part's ends, so that the outer tiles need halos too. */
+static inline bool yoke_is_open(const struct yoke_job_site *site, int axis)
+{
+    return (axis && axis == site->split_axis) || yoke_recipe_wraps(site->recipe, axis);
+}
+
+/* Whether one tile is the whole axis, and needs no halo. */
+static inline bool yoke_spans(const struct yoke_job_site *site, int axis, int extent)
+{
+    return extent == site->size[axis] && !(axis && axis == site->split_axis);
+}
+
+static inline int yoke_halo(const struct yoke_recipe *recipe, int axis, int depth)
+{
+    return depth * (recipe->back[axis] + recipe->ahead[axis]);
+}
+
+/* How many tiles of this extent cover an axis, or 0 if they are all halo. */
+static inline int yoke_count_tiles(const struct yoke_job_site *site, int axis, int extent, int depth)
+{
+    const int halo = yoke_halo(site->recipe, axis, depth);
+    if (yoke_spans(site, axis, extent))
+        return 1;
+    return extent > halo ? howmany(site->size[axis] - (yoke_is_open(site, axis) ? 0 : halo), extent - halo) : 0;
+}
+
+/* Fills in the tiles of an axis whose size, cells to update and readable cells are set. */
+void yoke_lay_tiles(const struct yoke_job_site *site, const struct yoke_tiling *tiling, int axis, struct yoke_pass_axis *along);
+
+/* What forms/cache.h needs to know of its rings. */
+struct yoke_rings_shape {
+    int sweep;      /* The axis. */
+    int lag, shift; /* In planes: of a whole step, and of a stage that writes what it reads around. */
+    int lags[YOKE_MAX_STAGES];
+};
+
+enum { YOKE_ROW_ALIGNMENT = 16 };
+
+struct yoke_rings_shape yoke_rings_shape_of(const struct yoke_job_site *site);
+int yoke_ring_planes(const struct yoke_recipe *recipe, const struct yoke_rings_shape *shape, const struct yoke_item *field, int depth);
+int yoke_ring_row_stride(const struct yoke_recipe *recipe, int width);

@@ -9,27 +9,31 @@ if(YOKE_HAS_CUDA)
 endif()
 
 add_executable(yoke-bench main.c measure.c report.c workload.c yoke_runner.c batch/idle.c batch/suite.c
-               kernels/suite.c peers/openmp.c peers/openmp_kernels.c)
+               kernels/suite.c stencil/suite.c peers/openmp.c peers/openmp_kernels.c
+               peers/openmp_stencils.c)
 target_include_directories(yoke-bench PRIVATE . ../examples)
 target_link_libraries(yoke-bench PRIVATE Yoke::yoke PkgConfig::Jansson OpenMP::OpenMP_C m)
 yoke_add_kernels(yoke-bench bench.kernel.h ../examples/transpose/transpose.kernel.h
                  ../examples/scan/scan.kernel.h ../examples/alignment/alignment.kernel.h
-                 ../examples/flow/flow.kernel.h)
+                 ../examples/flow/flow.kernel.h ../examples/phases/phases.kernel.h)
 
 # The peers get what Yoke's CPU kernels get.
 set(peer_options -O3 -funroll-loops -ffp-contract=fast)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   list(APPEND peer_options -mprefer-vector-width=512)
 endif()
-set_source_files_properties(peers/openmp_kernels.c PROPERTIES COMPILE_OPTIONS "${peer_options}")
+set_source_files_properties(peers/openmp_kernels.c peers/openmp_stencils.c
+                            PROPERTIES COMPILE_OPTIONS "${peer_options}")
 
 if(YOKE_HAS_OPENCL)
   target_sources(yoke-bench PRIVATE peers/opencl.c)
+  yoke_embed_text(yoke-bench stencil_kernels_text peers/stencil_kernels.h)
   target_link_libraries(yoke-bench PRIVATE PkgConfig::OpenCL)
 endif()
 
 if(YOKE_HAS_CUDA)
-  add_library(cuda_kernels OBJECT peers/cuda_kernels.cu)
+  add_library(cuda_kernels OBJECT peers/cuda_kernels.cu peers/cuda_stencils.cu)
+  target_link_libraries(cuda_kernels PRIVATE Yoke::headers)
   target_include_directories(cuda_kernels PRIVATE . ../examples)
   set_target_properties(cuda_kernels PROPERTIES CUDA_RUNTIME_LIBRARY Shared)
   set_target_properties(yoke-bench PROPERTIES CUDA_RUNTIME_LIBRARY Shared)

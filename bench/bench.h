@@ -3,7 +3,7 @@
 
 #include "contender.h"
 
-#include <yoke/yoke.h>
+#include <yoke/stencil.h>
 
 extern struct settings {
     const char *suite, *backend;
@@ -20,6 +20,7 @@ extern struct settings {
 
 void batch_suite(void);
 void kernels_suite(void);
+void stencil_suite(void);
 
 /* The peer that drives the backend with the least in between. */
 const struct contender *native_peer(void);
@@ -42,6 +43,7 @@ void measure_idling(void);
 /* The one-step stencil, as `chains` independent grids. */
 struct workload stencil_workload(const char *name, int size, int chains);
 
-/* The counters of Yoke's latest run. */
+/* The counters of Yoke's latest run, and its tiling if it was a stencil. */
 extern struct yoke_stats latest_stats;
+extern struct yoke_tiling latest_tiling;
 void must(yoke_status status);

@@ -9,16 +9,17 @@
 struct settings settings = {.backend = "auto"};
 
 static const char usage[] =
-    "usage: yoke-bench batch|kernels [options]\n"
+    "usage: yoke-bench batch|kernels|stencil [options]\n"
     "\n"
     "  batch            loops of one small kernel, from launch-bound to memory-bound\n"
     "  kernels          team kernels, reductions, and loops whose values change\n"
+    "  stencil          the stencil interface, beside one-step kernels\n"
     "\n"
     "  --backend B      auto, cpu, cuda or opencl\n"
     "  --quick          fewer sizes and repeats\n"
     "  --json           one JSON object a line\n"
     "  --workload NAME  only this workload\n"
-    "  --size N         only this size; batch takes any\n"
+    "  --size N         only this size; batch and stencil take any\n"
     "  --sweep          batch: time each batch size, beside the model's prediction\n";
 
 static const char *read_options(int argc, char **argv)
@@ -84,9 +85,10 @@ int main(int argc, char **argv)
     settings.suite = read_options(argc, argv);
     void (*suite)(void) = strcmp(settings.suite, "batch") == 0     ? batch_suite
                           : strcmp(settings.suite, "kernels") == 0 ? kernels_suite
+ : strcmp(settings.suite, "stencil") == 0 ? stencil_suite
                                                                    : NULL;
     if (!suite)
-        die(2, "unknown suite '%s'; the suites are: batch, kernels", settings.suite);
+        die(2, "unknown suite '%s'; the suites are: batch, kernels, stencil", settings.suite);
     find_device();
     if (settings.sweep && (suite != batch_suite || !settings.batch_model.node_seconds))
         die(2, "--sweep is for the batch suite, on a backend with graphs");

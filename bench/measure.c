@@ -49,7 +49,7 @@ static double copy_bandwidth(void)
                             .fields = {{.count = count}, {.count = count}},
                             .cuda = cuda_copy,
                             .openmp = openmp_copy,
-                            .opencl = "copy"};
+                            .opencl = {"copy"}};
     workload_fill(&copy);
     void *result = allocate(field_bytes(copy.fields));
     const struct contender *peer = native_peer();

@@ -66,7 +66,7 @@ static void fill(struct field *field, uint64_t state)
             ((float *)field->data)[i] = 1 + (float)bits * 0x1p-24f;
             break;
         case DOUBLES:
-            ((double *)field->data)[i] = 1 + bits * 0x1p-24;
+            ((double *)field->data)[i] = 1 + field->offset + bits * 0x1p-24;
             break;
         case INTS:
             ((int *)field->data)[i] = bits % 16;
@@ -97,10 +97,13 @@ bool results_agree(const struct workload *workload, const void *a, const void *b
     if (field->element != FLOATS && field->element != DOUBLES)
         return memcmp(a, b, field_bytes(field)) == 0;
     const bool narrow = field->element == FLOATS;
+    double slack = 0;
+    for (size_t i = 0; workload->signed_tolerance && i < field->count; i++)
+        slack = MAX(slack, workload->signed_tolerance * fabs(((const double *)b)[i]));
     for (size_t i = 0; i < field->count; i++) {
         const double x = narrow ? ((const float *)a)[i] : ((const double *)a)[i];
         const double y = narrow ? ((const float *)b)[i] : ((const double *)b)[i];
-        if (!(fabs(x - y) <= (narrow ? 1e-4 : 1e-10) * fabs(y)))
+        if (!(fabs(x - y) <= slack + (narrow ? 1e-4 : 1e-10) * fabs(y)))
             return false;
     }
     return true;

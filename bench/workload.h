@@ -1,8 +1,11 @@
 /* A workload: its data, and how each contender takes a step of it. */
 #pragma once
 
+#include "stencil/problem.h"
+
 #include <stdbool.h>
 #include <stddef.h>
+#include <yoke/status.h>
 
 enum { MAX_FIELDS = 12, MAX_KERNELS = 3 };
 
@@ -12,9 +15,11 @@ struct field {
     enum element element;
     size_t count;
     void *data;
+    double offset; /* Random doubles lie from 1 to 2, plus this. */
 };
 
 struct workload;
+struct yoke_stencil;
 
 /* `fields` are the contender's own copies: StarPU handles, device pointers or host pointers. */
 typedef void step_function(const struct workload *workload, void *const *fields, int step,
@@ -27,11 +32,17 @@ struct workload {
     bool gain_varies;
     struct field fields[MAX_FIELDS];
     int result; /* The field that is checked. */
+    double signed_tolerance; /* If it changes sign: the error allowed, as a share of its largest value. */
 
     struct yoke_kernel *kernels[MAX_KERNELS];
     step_function *yoke, *cuda;
     step_function *openmp; /* Every thread of a parallel region calls it. */
-    const char *opencl;    /* The name of a kernel in peers/opencl.c. */
+    const char *opencl[2]; /* The kernels of a step, by name. */
+
+    /* Of a stencil, for which Yoke is given `create` in place of kernels and a step. */
+    double cells;
+    struct stencil_problem problem;
+    yoke_status (*create)(const struct workload *workload, void *const *fields, struct yoke_stencil **stencil);
 };
 
 static inline float gain_at(const struct workload *workload, int step)

@@ -7,6 +7,7 @@
 #include <string.h>
 
 struct yoke_stats latest_stats;
+struct yoke_tiling latest_tiling;
 
 void must(yoke_status status)
 {
@@ -21,6 +22,32 @@ static unsigned device_node(void)
         if (strcmp(device.backend, settings.backend) == 0)
             break;
     return device.memory_node;
+}
+
+static double time_loop(const struct workload *workload, void *const *handles, int steps)
+{
+    const double began = seconds_now();
+    for (int step = 0; step < steps; step++)
+        workload->yoke(workload, handles, step, NULL);
+    must(yoke_wait());
+    return seconds_now() - began;
+}
+
+/* Planning counts. Compiling does not, nor making the second buffers, which the peers are given. */
+static double time_stencil(const struct workload *workload, void *const *handles, int steps)
+{
+    struct yoke_stencil *stencil;
+    double began = seconds_now();
+    must(workload->create(workload, handles, &stencil));
+    const double planning = seconds_now() - began;
+    must(yoke_stencil_prepare(stencil));
+    began = seconds_now();
+    must(yoke_stencil_advance(stencil, steps));
+    must(yoke_wait());
+    const double seconds = seconds_now() - began;
+    latest_tiling = yoke_stencil_tiling(stencil, 0);
+    yoke_stencil_destroy(stencil);
+    return planning + seconds;
 }
 
 static double take_steps(const struct workload *workload, int steps, void *result)
@@ -38,12 +65,7 @@ static double take_steps(const struct workload *workload, int steps, void *resul
         handles[i] = handle;
     }
 
-    const double began = seconds_now();
-    for (int step = 0; step < steps; step++)
-        workload->yoke(workload, handles, step, NULL);
-    must(yoke_wait());
-    const double seconds = seconds_now() - began;
-
+    const double seconds = (workload->create ? time_stencil : time_loop)(workload, handles, steps);
     latest_stats = yoke_stats_read();
     for (int i = 0; i < count; i++) {
         if (i == workload->result) {
@@ -70,7 +92,7 @@ static double run(const struct workload *workload, struct yoke_options options, 
         must(yoke_kernel_prepare(workload->kernels[i]));
 
     /* PoCL finishes compiling at a kernel's first launch, which the peer's program is past. */
-    if (strcmp(settings.backend, "opencl") == 0)
+    if (strcmp(settings.backend, "opencl") == 0 && !workload->create)
         take_steps(workload, 1, result);
     const double seconds = take_steps(workload, workload->steps, result);
     must(yoke_shutdown());

@@ -54,7 +54,7 @@ void yoke_cuda_compiler_open(struct yoke_device *device, int capability)
     nvrtcVersion(&major, &minor);
     snprintf(state->version, sizeof state->version, "NVRTC %d.%d", major, minor);
     snprintf(state->options, sizeof state->options,
-             "-arch=sm_%d -default-device -std=c++20 -lineinfo -w -fmad=%s", capability,
+             "-arch=sm_%d -default-device -std=c++20 -lineinfo -w -split-compile=4 -fmad=%s", capability,
              yoke_machine.options.no_fma ? "false" : "true");
     device->compiler = (struct yoke_compiler){.target = device->name,
                                               .options = state->options,

@@ -48,7 +48,7 @@ static struct workload skeleton_workload(int side)
                              .yoke = submit_skeleton,
                              .cuda = cuda_skeleton,
                              .openmp = openmp_skeleton,
-                             .opencl = "skeleton"};
+                             .opencl = {"skeleton"}};
 }
 
 struct workload stencil_workload(const char *name, int side, int chains)
@@ -63,7 +63,7 @@ struct workload stencil_workload(const char *name, int side, int chains)
                                 .yoke = submit_stencil,
                                 .cuda = cuda_stencil,
                                 .openmp = openmp_stencil,
-                                .opencl = "stencil"};
+                                .opencl = {"stencil"}};
     for (int i = 0; i < 3 * chains; i++)
         workload.fields[i].count = cells;
     return workload;

@@ -4,21 +4,9 @@
 #define YOKE_DEVICE /* Only the examples' constants are wanted. */
 #include "alignment/alignment.h"
 #include "arithmetic.h"
+#include "cuda_step.h"
 #include "scan/scan.h"
 #include "transpose/transpose.h"
-
-extern "C" {
-#include "workload.h"
-}
-
-#define STEP(name) \
-    extern "C" void name(const workload *job, void *const *fields, int step, void *stream)
-#define ON_STREAM 0, static_cast<cudaStream_t>(stream)
-
-static unsigned blocks(size_t count, size_t each)
-{
-    return (count + each - 1) / each;
-}
 
 STEP(cuda_copy)
 {

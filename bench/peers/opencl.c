@@ -35,6 +35,8 @@ static const char *source = TEXT(
     });
 // clang-format on
 
+extern const char stencil_kernels_text[];
+
 enum { GROUP = 256, MAX_PLATFORMS = 16 };
 
 static struct {
@@ -64,25 +66,35 @@ static void open_device(void)
     check(error);
     shared.queue = clCreateCommandQueue(shared.context, device, 0, &error);
     check(error);
-    shared.program = clCreateProgramWithSource(shared.context, 1, &source, NULL, &error);
+    shared.program = clCreateProgramWithSource(shared.context, 2, (const char *[]){source, stencil_kernels_text}, NULL, &error);
     check(error);
     check(clBuildProgram(shared.program, 1, &device, "", NULL, NULL));
 }
 
-static void take_step(const struct workload *workload, cl_kernel kernel, const cl_mem *fields,
-                      int step, size_t width)
+static void enqueue(const struct workload *workload, cl_kernel kernel, const cl_mem *fields, int step, size_t width)
 {
     const cl_uint count = (cl_uint)field_count(workload);
-    const float gain = gain_at(workload, step);
+    const bool in_place = count == 1 || workload->opencl[1];
     for (cl_uint i = 0; i < count; i++)
-        check(clSetKernelArg(kernel, i, sizeof(cl_mem),
-                             &fields[i < 2 && count > 1 ? (i + (cl_uint)step) % 2 : i]));
-    check(clSetKernelArg(kernel, count, sizeof(int), &workload->size));
-    check(clSetKernelArg(kernel, count + 1, sizeof gain, &gain));
-    const size_t n = (size_t)workload->size, local[2] = {width, GROUP / width};
-    const size_t across = strcmp(workload->opencl, "copy") == 0 ? n / 4 : n;
-    const size_t global[2] = {roundup(across, local[0]), roundup(n, local[1])};
-    check(clEnqueueNDRangeKernel(shared.queue, kernel, 2, NULL, global, local, 0, NULL, NULL));
+        check(clSetKernelArg(kernel, i, sizeof(cl_mem), &fields[i < 2 && !in_place ? (i + (cl_uint)step) % 2 : i]));
+    const size_t n = (size_t)workload->size;
+    size_t local[3] = {width, GROUP / width, 1};
+    size_t range[3] = {strcmp(workload->opencl[0], "copy") == 0 ? n / 4 : n, n, 1};
+    if (workload->create) {
+        const struct stencil_problem *p = &workload->problem;
+        check(clSetKernelArg(kernel, count, sizeof *p, p));
+        /* FDTD's kernels take a layer as one row. */
+        range[0] = in_place ? n * (size_t)p->ny : n;
+        range[1] = in_place ? 1 : (size_t)p->ny;
+        range[2] = (size_t)(in_place ? p->nz : howmany(p->nz, LAYERS_A_THREAD));
+        local[1] = in_place ? 1 : local[1];
+    } else {
+        const float gain = gain_at(workload, step);
+        check(clSetKernelArg(kernel, count, sizeof(int), &workload->size));
+        check(clSetKernelArg(kernel, count + 1, sizeof gain, &gain));
+    }
+    const size_t global[3] = {roundup(range[0], local[0]), roundup(range[1], local[1]), range[2]};
+    check(clEnqueueNDRangeKernel(shared.queue, kernel, 3, NULL, global, local, 0, NULL, NULL));
 }
 
 static double run_opencl(const struct workload *workload, int width, void *result)
@@ -90,8 +102,12 @@ static double run_opencl(const struct workload *workload, int width, void *resul
     if (!shared.program)
         open_device();
     cl_int error;
-    cl_kernel kernel = clCreateKernel(shared.program, workload->opencl, &error);
-    check(error);
+    const int kernel_count = workload->opencl[1] ? 2 : 1;
+    cl_kernel kernels[2];
+    for (int i = 0; i < kernel_count; i++) {
+        kernels[i] = clCreateKernel(shared.program, workload->opencl[i], &error);
+        check(error);
+    }
     cl_mem fields[MAX_FIELDS] = {0};
     const int count = field_count(workload);
     for (int i = 0; i < count; i++) {
@@ -106,7 +122,8 @@ static double run_opencl(const struct workload *workload, int width, void *resul
 
     const double began = seconds_now();
     for (int step = 0; step < workload->steps; step++)
-        take_step(workload, kernel, fields, step, (size_t)width);
+        for (int i = 0; i < kernel_count; i++)
+ enqueue(workload, kernels[i], fields, step, (size_t)width);
     check(clFinish(shared.queue));
     const double seconds = seconds_now() - began;
 
@@ -115,7 +132,8 @@ static double run_opencl(const struct workload *workload, int width, void *resul
                               NULL));
     for (int i = 0; i < count; i++)
         clReleaseMemObject(fields[i]);
-    clReleaseKernel(kernel);
+    for (int i = 0; i < kernel_count; i++)
+ clReleaseKernel(kernels[i]);
     return seconds;
 }
 

@@ -6,7 +6,7 @@
 static inline float hotspot_change(struct hotspot_rates rates, float here, float power, float along, float across)
 {
     const float source = rates.power * power + rates.ambient * HOTSPOT_AMBIENT;
-    return source - rates.ambient * here + rates.x * (along - 2 * here) + rates.y * (across - 2 * here);
+    return source - rates.ambient * here + rates.x * fmaf(-2, here, along) + rates.y * fmaf(-2, here, across);
 }
 
 YOKE_STAGE(yoke_hotspot_flat, YOKE_STAR(2, 1), YOKE_FIELD_INOUT(float, t), YOKE_CELL_IN(float, power),
@@ -19,7 +19,7 @@ YOKE_STAGE(yoke_hotspot_flat, YOKE_STAR(2, 1), YOKE_FIELD_INOUT(float, t), YOKE_
 YOKE_STAGE(yoke_hotspot_layered, YOKE_STAR(3, 1), YOKE_FIELD_INOUT(float, t), YOKE_CELL_IN(float, power),
            YOKE_VALUE(struct hotspot_rates, rates), YOKE_COST(19 * nx * ny * nz, 12 * nx * ny * nz))
 {
-    YOKE_NEW(t) += hotspot_change(rates, t, power, YOKE_NEAR(t, -1, 0, 0) + YOKE_NEAR(t, 1, 0, 0),
-                                  YOKE_NEAR(t, 0, -1, 0) + YOKE_NEAR(t, 0, 1, 0)) +
-                   rates.ambient * (YOKE_NEAR(t, 0, 0, -1) + YOKE_NEAR(t, 0, 0, 1) - 2 * t);
+    const float change = hotspot_change(rates, t, power, YOKE_NEAR(t, -1, 0, 0) + YOKE_NEAR(t, 1, 0, 0),
+                                        YOKE_NEAR(t, 0, -1, 0) + YOKE_NEAR(t, 0, 1, 0));
+    YOKE_NEW(t) += change + rates.ambient * fmaf(-2, t, YOKE_NEAR(t, 0, 0, -1) + YOKE_NEAR(t, 0, 0, 1));
 }

@@ -177,7 +177,7 @@ static void write_tile(const struct writer *writer)
     define_three(writer, "SPANS", spans);
     /* A rough cost is of more use than a new kernel for each size. */
     const long cells = (long)power_of_two_at_least((uint64_t)yoke_cells_in(tiling->tile));
-    define(writer, "FLOPS", cells * tiling->depth * (long)recipe->flops);
+    define(writer, "FLOPS", cells * (sweeps ? tiling->depth : 1) * (long)recipe->flops);
     define(writer, "BYTES", cells * (recipe->bytes + recipe->written_bytes));
     if (!sweeps)
         return;

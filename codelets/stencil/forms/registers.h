@@ -79,31 +79,37 @@ YOKE_INLINE int yoke_outside(const struct yoke_view *view, int axis, int d)
     return d < 0 ? min(index, 0) : max(index + 1 - yoke_lanes_along(axis) * yoke_patch_side(axis), 0);
 }
 
-/* One axis's part in the index on a board. The steps do not change it. */
-YOKE_INLINE int yoke_board_part(const struct yoke_view *view, int axis, int d)
+/* Along an axis on which an offset leaves the patch: how far it is on a board from the lane's own
+ * first cell. The steps do not change it. */
+YOKE_INLINE int yoke_board_jump(const struct yoke_view *view, int axis, int d)
 {
     const int side = yoke_patch_side(axis), lanes = yoke_lanes_along(axis);
-    const int cell_stride = yoke_patch_stride(axis) * YOKE_TILE_LANES;
+    const int cell_stride = yoke_patch_stride(axis) * YOKE_TILE_LANES, lane_stride = yoke_lane_stride(axis);
     const int reached = yoke_in_patch(view->i, axis) + d, cell = yoke_wrap(reached, side);
-    const int lane = yoke_in_team(view->lane, axis) + (reached - cell) / side;
-    if (cell == reached || (d < 0 ? lane >= 0 : lane < lanes))
-        return lane * yoke_lane_stride(axis) + cell * cell_stride;
+    const int own = yoke_in_team(view->lane, axis), hop = (reached - cell) / side;
+    if (d < 0 ? own + hop >= 0 : own + hop < lanes)
+        return hop * lane_stride + cell * cell_stride;
     if (yoke_is_periodic(axis))
-        return (unsigned)(lane + YOKE_MAX_RADIUS * lanes) % lanes * yoke_lane_stride(axis) + cell * cell_stride;
-    return d < 0 ? 0 : (lanes - 1) * yoke_lane_stride(axis) + (side - 1) * cell_stride;
+        return ((int)((unsigned)(own + hop + YOKE_MAX_RADIUS * lanes) % lanes) - own) * lane_stride + cell * cell_stride;
+    return d < 0 ? -own * lane_stride : (lanes - 1 - own) * lane_stride + (side - 1) * cell_stride;
 }
 
-#define YOKE_READ_BOARD(type, name, rest...) cell.user_##name = view->boards->user_##name[index];
+/* Kept apart, `shift` becomes a constant in the instruction, and `start` serves many cells. */
+#define YOKE_READ_BOARD(type, name, rest...) cell.user_##name = (view->boards->user_##name + start)[shift];
 
 YOKE_INLINE struct yoke_cell yoke_look(const struct yoke_view *view, const int d[3])
 {
     bool is_own = true;
-    int own = 0, index = 0;
+    int own = 0, start = view->lane, shift = 0;
     YOKE_FOR_AXES(axis) {
-        is_own &= yoke_lanes_along(axis) == 1 || !yoke_leaves_patch(view->i, axis, d[axis]);
-        own += yoke_patch_stride(axis) *
-               yoke_confine(axis, yoke_in_patch(view->i, axis) + d[axis], yoke_patch_side(axis));
-        index += yoke_board_part(view, axis, d[axis]);
+        const int part = yoke_patch_stride(axis) * yoke_confine(axis, yoke_in_patch(view->i, axis) + d[axis], yoke_patch_side(axis));
+        own += part;
+        if (d[axis] && yoke_lanes_along(axis) > 1 && yoke_leaves_patch(view->i, axis, d[axis])) {
+            is_own = false;
+            start += yoke_board_jump(view, axis, d[axis]);
+        } else {
+            shift += part * YOKE_TILE_LANES;
+        }
     }
     struct yoke_cell cell = view->patch->cells[own];
     if (!is_own) {
@@ -143,7 +149,7 @@ YOKE_INLINE bool yoke_owns_cell(const struct yoke_place *place, int lane, int i)
 
 #define YOKE_POST_FIELD(type, name, around, written, rest...) \
     if (stage < 0 || YOKE_HAS(written, stage))                \
-        boards->user_##name[i * YOKE_TILE_LANES + lane] = patch->cells[i].user_##name;
+        (boards->user_##name + lane)[i * YOKE_TILE_LANES] = patch->cells[i].user_##name;
 
 /* Posts what the stage wrote, or with a stage of -1 every field. */
 YOKE_INLINE void yoke_post(const struct yoke_boards *boards, const struct yoke_patch *patch, int lane, int stage)
@@ -159,22 +165,80 @@ YOKE_INLINE void yoke_post(const struct yoke_boards *boards, const struct yoke_p
     }
 }
 
+/* A patch's row, which is one wide load or store where it is aligned. */
+#define YOKE_RUN_BYTES(type) (YOKE_PATCH_X * sizeof(type))
+#define YOKE_RUN_ALIGNMENT(type) ((YOKE_RUN_BYTES(type) | 16) & -(YOKE_RUN_BYTES(type) | 16))
+#define YOKE_RUN_TYPE(type, name, rest...)                \
+    struct yoke_run_##name {                              \
+        _Alignas(YOKE_RUN_ALIGNMENT(type)) type of[YOKE_PATCH_X]; \
+    };
+YOKE_FIELDS(YOKE_RUN_TYPE)
+
+#define YOKE_FOR_RUNS(i) YOKE_UNROLL for (int i = 0; i < YOKE_PATCH_CELLS; i += YOKE_PATCH_X)
+#define YOKE_FOR_RUN(x) YOKE_UNROLL for (int x = 0; x < YOKE_PATCH_X; x++)
+#define YOKE_SOURCE_BITS(type, name, rest...) \
+    | ((uint64_t)YOKE_SOURCE(name, 0) | (uint64_t)YOKE_SOURCE(name, 1) | (uint64_t)YOKE_SOURCE(name, 2)) % YOKE_RUN_ALIGNMENT(type)
+#define YOKE_TARGET_BITS(type, name, rest...) | (uint64_t)grid->targets.user_##name % YOKE_RUN_ALIGNMENT(type)
+#define YOKE_LOAD_RUN(type, name, rest...) \
+    const struct yoke_run_##name run_##name = *(YOKE_GLOBAL const struct yoke_run_##name *)(YOKE_SOURCE(name, address.piece) + address.element); \
+    YOKE_FOR_RUN(x) patch->cells[i + x].user_##name = run_##name.of[x];
+#define YOKE_STORE_RUN(type, name, rest...) \
+    struct yoke_run_##name run_##name; \
+    YOKE_FOR_RUN(x) run_##name.of[x] = patch->cells[i + x].user_##name; \
+    *(YOKE_GLOBAL struct yoke_run_##name *)(grid->targets.user_##name + element) = run_##name;
+
+YOKE_INLINE bool yoke_runs_are_aligned(const struct yoke_grid *grid, const struct yoke_place *place)
+{
+    return YOKE_PATCH_X > 1 && (YOKE_PATCH_X & (YOKE_PATCH_X - 1)) == 0 &&
+           !((grid->pass.axes[0].size | place->origin[0] | place->first[0] | place->end[0]) & (YOKE_PATCH_X - 1)) &&
+           !(0 YOKE_FIELDS(YOKE_SOURCE_BITS) YOKE_WRITTEN(YOKE_TARGET_BITS));
+}
+
 YOKE_INLINE void yoke_load_patch(const struct yoke_grid *grid, const struct yoke_place *place,
                                  struct yoke_patch *patch, int lane)
 {
     YOKE_FOR_AXES(axis)
         patch->corner[axis] = yoke_in_grid(grid, axis, place->origin[axis] + yoke_in_tile(lane, 0, axis));
-    YOKE_FOR_PATCH(i)
-        patch->cells[i] = yoke_load_cell(grid, yoke_patch_address(grid, place, patch, lane, i));
     patch->terms = yoke_no_terms();
+    if (yoke_runs_are_aligned(grid, place)) {
+        YOKE_FOR_RUNS(i) {
+            const struct yoke_address address = yoke_patch_address(grid, place, patch, lane, i);
+            YOKE_FIELDS(YOKE_LOAD_RUN)
+        }
+    } else {
+        YOKE_FOR_PATCH(i)
+            patch->cells[i] = yoke_load_cell(grid, yoke_patch_address(grid, place, patch, lane, i));
+    }
 }
 
 YOKE_INLINE void yoke_store_patch(const struct yoke_grid *grid, const struct yoke_place *place,
                                   const struct yoke_patch *patch, int lane)
 {
-    YOKE_FOR_PATCH(i)
-        if (yoke_owns_cell(place, lane, i))
-            yoke_store_cell(grid, yoke_patch_address(grid, place, patch, lane, i).element, patch->cells[i]);
+    if (yoke_runs_are_aligned(grid, place)) {
+        YOKE_FOR_RUNS(i)
+            if (yoke_owns_cell(place, lane, i)) {
+                const int element = yoke_patch_address(grid, place, patch, lane, i).element;
+                YOKE_WRITTEN(YOKE_STORE_RUN)
+            }
+    } else {
+        YOKE_FOR_PATCH(i)
+            if (yoke_owns_cell(place, lane, i))
+                yoke_store_cell(grid, yoke_patch_address(grid, place, patch, lane, i).element, patch->cells[i]);
+    }
+}
+
+YOKE_INLINE struct yoke_cell yoke_update_cell(const struct yoke_grid *grid, const struct yoke_place *place,
+                                   const struct yoke_boards *boards, struct yoke_patch *patch,
+                                   int lane, int i, int stage, int step)
+{
+    const struct yoke_view view = {patch, boards, lane, i};
+    struct yoke_terms terms = yoke_no_terms();
+    int at[3];
+    yoke_find_cell(grid, patch, i, at);
+    const struct yoke_cell cell = yoke_update(grid, &view, stage, step, at, &terms);
+    if (YOKE_RECORDS && yoke_owns_cell(place, lane, i))
+        patch->terms = yoke_add_terms(stage, patch->terms, terms);
+    return cell;
 }
 
 YOKE_INLINE void yoke_update_patch(const struct yoke_grid *grid, const struct yoke_place *place,
@@ -182,15 +246,8 @@ YOKE_INLINE void yoke_update_patch(const struct yoke_grid *grid, const struct yo
                                    int lane, int stage, int step)
 {
     struct yoke_cell next[YOKE_PATCH_CELLS];
-    YOKE_FOR_PATCH(i) {
-        const struct yoke_view view = {patch, boards, lane, i};
-        struct yoke_terms terms = yoke_no_terms();
-        int at[3];
-        yoke_find_cell(grid, patch, i, at);
-        next[i] = yoke_update(grid, &view, stage, step, at, &terms);
-        if (yoke_owns_cell(place, lane, i))
-            patch->terms = yoke_add_terms(stage, patch->terms, terms);
-    }
+    YOKE_FOR_PATCH(i)
+        next[i] = yoke_update_cell(grid, place, boards, patch, lane, i, stage, step);
     YOKE_FOR_PATCH(i)
         patch->cells[i] = next[i];
 }

@@ -5,7 +5,7 @@
 #include <string.h>
 
 static const char *const form_names[] = {[YOKE_FORM_AUTO] = "auto", [YOKE_FORM_PLAIN] = "plain",
-                                         [YOKE_FORM_REGISTERS] = "registers", [YOKE_FORM_CACHE] = "cache"};
+                                         [YOKE_FORM_REGISTERS] = "registers", [YOKE_FORM_CACHE] = "cache", [YOKE_FORM_RESIDENT] = "resident"};
 
 static struct {
     const char *form, *devices;
@@ -14,7 +14,7 @@ static struct {
 
 const struct app_option stencil_option_table[] = {
     {"devices", "I,J", "split the grid over these devices, as `yoke info` numbers them", .text = &given.devices},
-    {"form", "F", "auto, plain (one step a launch), registers or cache", .text = &given.form},
+    {"form", "F", "auto, plain (one step a launch), registers, resident or cache", .text = &given.form},
     {"depth", "D", "steps in a launch (default: modelled)", .number = &given.depth, .least = 1, .most = YOKE_MAX_DEPTH},
     {0}};
 
@@ -22,8 +22,8 @@ struct yoke_stencil_options read_stencil_options(void)
 {
     struct yoke_stencil_options options = {.tiling.depth = (int)given.depth};
     while (strcmp(form_names[options.tiling.form], given.form) != 0)
-        if (++options.tiling.form > YOKE_FORM_CACHE)
-            fail(EXIT_USAGE, "--form takes auto, plain, registers or cache, not '%s'", given.form);
+        if (++options.tiling.form > YOKE_FORM_RESIDENT)
+            fail(EXIT_USAGE, "--form takes auto, plain, registers, resident or cache, not '%s'", given.form);
     int devices[YOKE_MAX_SLABS];
     if (given.devices)
         options.slab_count = read_numbers("devices", given.devices, "0,1", 1, YOKE_MAX_SLABS, devices);

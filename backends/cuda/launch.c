@@ -53,11 +53,12 @@ cudaError_t yoke_cuda_launch_kernel(struct yoke_cuda_target *target, cudaKernel_
     }
     cudaLaunchAttribute overlap = {.id = cudaLaunchAttributeProgrammaticStreamSerialization,
                                    .val.programmaticStreamSerializationAllowed = 1};
+    cudaLaunchAttribute together = {.id = cudaLaunchAttributeCooperative, .val.cooperative = 1};
     const cudaLaunchConfig_t launch = {.gridDim = grid,
                                        .blockDim = block,
                                        .dynamicSmemBytes = geometry.dynamic_bytes, .stream = target->stream,
-                                       .attrs = &overlap,
-                                       .numAttrs = overlaps};
+                                       .attrs = geometry.together ? &together : &overlap,
+                                       .numAttrs = geometry.together || overlaps};
     return cudaLaunchKernelExC(&launch, kernel, arguments);
 }
 
@@ -130,7 +131,7 @@ yoke_status yoke_cuda_launch(struct yoke_cuda_launcher *launcher, uint32_t launc
     cudaError_t error = launch_in_parts(&launcher->target,
                                         entries[geometry.large ? YOKE_CUDA_LARGE : YOKE_CUDA_SMALL],
                                         geometry, common.first_groups, arguments, overlaps);
-    launcher->follows_own_kernel = true;
+    launcher->follows_own_kernel = !layout->together;
     if (!error && layout->reduction_count) {
         common.releases_early = true;
         error = yoke_cuda_launch_kernel(&launcher->target, entries[YOKE_CUDA_FINISH],

@@ -57,6 +57,23 @@ template <typename Point> YOKE_INLINE void yoke_await_at(bool overlaps, bool is_
     yoke_await(overlaps & (!is_inside | (least != INT32_MIN)));
 }
 
+/* The arrivals add up to 2^31, so the last flips the top bit and leaves the rest as they began. */
+#define yoke_meet yoke_meet
+YOKE_INLINE void yoke_meet(unsigned *counter)
+{
+    __syncthreads();
+    if (!(threadIdx.x | threadIdx.y)) {
+        const unsigned others = gridDim.x * gridDim.y * gridDim.z - 1;
+        const unsigned share = blockIdx.x | blockIdx.y | blockIdx.z ? 1 : (1U << 31) - others;
+        unsigned before, now;
+        asm volatile("atom.add.release.gpu.u32 %0, [%1], %2;" : "=r"(before) : "l"(counter), "r"(share) : "memory");
+        do
+            asm volatile("ld.acquire.gpu.u32 %0, [%1];" : "=r"(now) : "l"(counter) : "memory");
+        while ((int)(before ^ now) >= 0);
+    }
+    __syncthreads();
+}
+
 #define yoke_atomic_add_int(target, value) atomicAdd(target, (int)(value))
 #define yoke_atomic_min_int(target, value) atomicMin(target, (int)(value))
 #define yoke_atomic_max_int(target, value) atomicMax(target, (int)(value))

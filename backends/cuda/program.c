@@ -96,8 +96,9 @@ static yoke_status fill_program(const struct yoke_device *device, const struct y
         cudaLibraryLoadData(&program->library, binary.data, NULL, NULL, 0, NULL, NULL, 0),
         "load a kernel"));
     for (int i = 0; i < (layout->reduction_count ? YOKE_CUDA_ENTRIES : YOKE_CUDA_FINISH); i++) {
-        YOKE_TRY(find_entry(device, program, names[i], "", &program->direct[i]));
-        YOKE_TRY(find_entry(device, program, names[i], "_in_graph", &program->in_graph[i]));
+        const char *name = names[layout->team && !layout->reduction_count ? YOKE_CUDA_SMALL : i];
+        YOKE_TRY(find_entry(device, program, name, "", &program->direct[i]));
+        YOKE_TRY(find_entry(device, program, name, "_in_graph", &program->in_graph[i]));
     }
     return YOKE_OK;
 }

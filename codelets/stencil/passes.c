@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { MAX_ACCESSES = 4 * YOKE_MAX_STENCIL_ARGUMENTS + 2 * YOKE_MOST_TOTALS };
+enum { MAX_ACCESSES = 4 * YOKE_MAX_STENCIL_ARGUMENTS + 2 * YOKE_MOST_TOTALS + 1 };
 
 struct launch {
     int phase, steps;
@@ -75,12 +75,13 @@ static void list_accesses(const struct yoke_stencil *stencil, int index, struct 
     const struct yoke_piece *piece = &stencil->slabs.pieces[index];
     const struct yoke_piece_data *data = stencil->data;
     const unsigned stages = stages_of(stencil, launch.phase);
+    const bool is_resident = stencil->slabs.tilings[0].form == YOKE_FORM_RESIDENT;
     accesses->count = 0;
     for (int i = 0; i < recipe->fields.count; i++) {
         const unsigned now = stencil->swapped >> i & 1;
         if (stencil->slabs.split_axis)
             add(accesses, data[piece->before].buffers[i][now], STARPU_R);
-        add(accesses, data[index].buffers[i][now], STARPU_R);
+        add(accesses, data[index].buffers[i][now], is_resident && recipe->fields.of[i].writers ? STARPU_RW : STARPU_R);
         if (stencil->slabs.split_axis)
             add(accesses, data[piece->after].buffers[i][now], STARPU_R);
     }
@@ -95,6 +96,8 @@ static void list_accesses(const struct yoke_stencil *stencil, int index, struct 
     for (int i = 0; launch.records && i < recipe->reductions.count; i++)
         if (recipe->reductions.of[i].writers & stages)
             add(accesses, data[index].partials[i], STARPU_W);
+    if (is_resident)
+        add(accesses, stencil->meeting, STARPU_RW);
 }
 
 /* A value that no stage needs stays zero, so that the launches repeat exactly. */
@@ -104,6 +107,7 @@ static void describe_pass(const struct yoke_stencil *stencil, const struct yoke_
     memset(pass, 0, sizeof *pass);
     pass->first_step = recipe->uses_step ? stencil->step : 0;
     pass->steps = launch.steps;
+    pass->depth = stencil->slabs.depth;
     memcpy(pass->axes, piece->axes, sizeof pass->axes);
     for (int i = 0; i < recipe->reductions.count; i++) {
         const struct yoke_item *reduction = &recipe->reductions.of[i];

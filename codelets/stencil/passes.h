@@ -17,6 +17,8 @@ struct yoke_stencil {
     /* By slab, by phase, and by whether they record. Each is made at its first use. */
     struct yoke_kernel *kernels[YOKE_MAX_SLABS][YOKE_MAX_STAGES][2];
     struct yoke_kernel *collectors[YOKE_MOST_TOTALS];
+    starpu_data_handle_t meeting; /* The resident form's counter, and its home. */
+    unsigned first_meeting;
     struct yoke_piece_data data[];
 };
 

@@ -8,6 +8,9 @@
 
 #define REFUSE YOKE_REFUSE_STENCIL
 
+/* Enough to make up for loading the whole grid. */
+enum { RESIDENT_STEPS = 256 };
+
 static int rim_for(const struct yoke_recipe *recipe, int axis, int depth)
 {
     return MAX(depth * MAX(recipe->back[axis], recipe->ahead[axis]), 1);
@@ -30,7 +33,7 @@ static yoke_status find_device(const struct yoke_recipe *recipe, const struct yo
 static yoke_status open_sites(const struct yoke_recipe *recipe, const struct yoke_stencil_options *options, struct yoke_slabs *slabs)
 {
     const int depth = options->tiling.depth, most = yoke_recipe_most_depth(recipe);
-    if (depth < 0 || depth > YOKE_MAX_DEPTH || (unsigned)options->tiling.form > YOKE_FORM_CACHE)
+    if (depth < 0 || depth > YOKE_MAX_DEPTH || (unsigned)options->tiling.form > YOKE_FORM_RESIDENT)
         return REFUSE("its tiling needs a known form, and a depth of %d at most", YOKE_MAX_DEPTH);
     if (options->slab_count < 0 || options->slab_count > YOKE_MAX_SLABS)
         return REFUSE("it may have %d slabs at most", YOKE_MAX_SLABS);
@@ -56,7 +59,7 @@ static double speed_of(const struct yoke_slabs *slabs, int slab)
     site.split_axis = 0;
     site.least_depth = 1;
     site.most_depth = MAX(site.most_depth, 1);
-    const double seconds = (site.device->accelerator ? yoke_plan_registers : yoke_plan_cache)(&site).step_seconds;
+    const double seconds = (site.device->accelerator ? yoke_plan_registers(&site, YOKE_FORM_REGISTERS) : yoke_plan_cache(&site)).step_seconds;
     int sharers = 0;
     for (int other = 0; other < slabs->count; other++)
         sharers += slabs->sites[other].device == site.device;
@@ -208,6 +211,7 @@ yoke_status yoke_slabs_plan(const struct yoke_recipe *recipe, const struct yoke_
     for (int slab = 0; plain && slab < slabs->count; slab++)
         slabs->tilings[slab] = YOKE_PLAIN_TILING;
     slabs->depth = slabs->tilings[0].depth;
+    slabs->pass_steps = slabs->tilings[0].form == YOKE_FORM_RESIDENT ? roundup(RESIDENT_STEPS, slabs->depth) : slabs->depth;
     cut_pieces(recipe, slabs);
     for (int slab = 0; slab < slabs->count; slab++)
         YOKE_TRY(check_memory(recipe, slabs, slabs->sites[slab].device));

@@ -21,6 +21,7 @@ struct yoke_slabs {
     int split_axis; /* 0 if there is one slab. */
     bool is_pinned; /* The user chose the devices. */
     int depth;      /* The same for all. */
+    int pass_steps; /* The most in one pass. */
     struct yoke_job_site sites[YOKE_MAX_SLABS];
     struct yoke_tiling tilings[YOKE_MAX_SLABS];
     struct yoke_piece pieces[YOKE_MAX_PIECES];

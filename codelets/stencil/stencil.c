@@ -38,10 +38,11 @@ static void register_data(struct yoke_stencil *stencil)
             stencil->data[piece].buffers[i][1] = field->writers ? register_scratch(lengths[piece], field) : NULL;
         }
     }
+    starpu_variable_data_register(&stencil->meeting, STARPU_MAIN_RAM, (uintptr_t)&stencil->first_meeting, sizeof stencil->first_meeting);
     for (int i = 0; i < recipe->reductions.count; i++)
         for (int piece = 0; piece < slabs->piece_count; piece++)
             stencil->data[piece].partials[i] = register_scratch(
-                (size_t)slabs->depth * (size_t)MAX(yoke_piece_teams(&slabs->pieces[piece]), 1), &recipe->reductions.of[i]);
+                (size_t)slabs->pass_steps * (size_t)MAX(yoke_piece_teams(&slabs->pieces[piece]), 1), &recipe->reductions.of[i]);
 }
 
 static void unregister_data(struct yoke_stencil *stencil)
@@ -58,6 +59,7 @@ static void unregister_data(struct yoke_stencil *stencil)
         if (stencil->slabs.split_axis)
             starpu_data_partition_clean(recipe->fields.of[i].data, (unsigned)count, pieces);
     }
+    starpu_data_unregister_no_coherency(stencil->meeting);
     for (int i = 0; i < recipe->reductions.count; i++)
         for (int piece = 0; piece < count; piece++)
             starpu_data_unregister_no_coherency(stencil->data[piece].partials[i]);
@@ -107,11 +109,11 @@ yoke_status yoke_stencil_prepare(struct yoke_stencil *stencil)
     return yoke_wait();
 }
 
-/* An even number of passes leaves the fields where they began, so the end is cut to give one. */
+/* An even number of passes leaves the fields where they began, so the end is cut to give one. The
+ * last is short, as it may be the only one to reduce. */
 static int next_depth(const struct yoke_stencil *stencil, long left)
 {
-    const int depth = stencil->slabs.depth;
-    return (int)(!stencil->swapped && left <= 2 * depth ? (left + 1) / 2 : MIN(left, depth));
+    return (int)MIN(stencil->swapped || left == 1 ? left : left - 1, stencil->slabs.pass_steps);
 }
 
 yoke_status yoke_stencil_advance(struct yoke_stencil *stencil, long steps)

@@ -40,9 +40,10 @@ static void write_fields(const struct writer *writer, const char *name, unsigned
     for (int i = 0; i < recipe->fields.count; i++) {
         const struct yoke_item *field = &recipe->fields.of[i];
         if ((!readers || field->readers & readers) && (!writers || field->writers & writers))
-            fprintf(writer->out, " X(%s, %s, %u, %u, %d)", field->parameter->type, field->parameter->name,
+            fprintf(writer->out, " X(%s, %s, %u, %u, %d, YOKE_%s)", field->parameter->type, field->parameter->name,
                     field->readers, field->writers,
-                    yoke_ring_planes(recipe, &writer->rings, field, writer->tiling->depth));
+                    yoke_ring_planes(recipe, &writer->rings, field, writer->tiling->depth),
+ field->writers && writer->tiling->form == YOKE_FORM_RESIDENT ? "INOUT" : "IN");
     }
 }
 
@@ -175,6 +176,7 @@ static void write_tile(const struct writer *writer)
         define(writer, patches[axis], tiling->patch[axis]);
     }
     define_three(writer, "SPANS", spans);
+    define(writer, "IS_RESIDENT", tiling->form == YOKE_FORM_RESIDENT);
     /* A rough cost is of more use than a new kernel for each size. */
     const long cells = (long)power_of_two_at_least((uint64_t)yoke_cells_in(tiling->tile));
     define(writer, "FLOPS", cells * (sweeps ? tiling->depth : 1) * (long)recipe->flops);
@@ -193,7 +195,8 @@ static void write_text(const struct writer *writer)
 {
     static const char *const forms[] = {[YOKE_FORM_PLAIN] = yoke_plain_form,
                                         [YOKE_FORM_REGISTERS] = yoke_registers_form,
-                                        [YOKE_FORM_CACHE] = yoke_cache_form};
+                                        [YOKE_FORM_CACHE] = yoke_cache_form,
+[YOKE_FORM_RESIDENT] = yoke_registers_form};
     const struct yoke_recipe *recipe = writer->recipe;
     write_fields(writer, "FIELDS", 0, 0);
     write_fields(writer, "AROUND", ~0U, 0);

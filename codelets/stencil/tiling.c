@@ -16,15 +16,19 @@ static yoke_status check_tile(const struct yoke_job_site *site, struct yoke_tili
     const struct yoke_recipe *recipe = site->recipe;
     if (!tiling->depth || tiling->form == YOKE_FORM_AUTO)
         return REFUSE("a tile needs a form and a depth");
+    double teams = 1;
     for (int axis = 0; axis < 3; axis++) {
         int *extent = &tiling->tile[axis], *patch = &tiling->patch[axis];
         *extent = MIN(*extent ? *extent : 1, site->size[axis]);
-        *patch = *patch && tiling->form == YOKE_FORM_REGISTERS ? *patch : 1;
+        *patch = *patch && tiling->form != YOKE_FORM_CACHE ? *patch : 1;
         if (*extent < 1 || *patch < 1 || *extent % *patch)
             return REFUSE("along %c, a patch of %d does not divide a tile of %d", "xyz"[axis], *patch, *extent);
         if (!yoke_count_tiles(site, axis, *extent, tiling->depth))
             return REFUSE("along %c, a tile of %d is all halo at a depth of %d", "xyz"[axis], *extent, tiling->depth);
+        teams *= yoke_count_tiles(site, axis, *extent, tiling->depth);
     }
+    if (tiling->form == YOKE_FORM_RESIDENT && teams > site->device->teams.units)
+        return REFUSE("%s holds %d resident tiles, not %.0f", site->device->name, site->device->teams.units, teams);
     return YOKE_OK;
 }
 
@@ -33,10 +37,12 @@ yoke_status yoke_plan_choose(const struct yoke_job_site *site, struct yoke_tilin
     const struct yoke_recipe *recipe = site->recipe;
     *plan = (struct yoke_plan){wanted, INFINITY};
     if (wanted.form != YOKE_FORM_PLAIN && site->most_depth) {
+        if (wanted.form == YOKE_FORM_RESIDENT && !yoke_may_reside(site))
+            return REFUSE("the resident form is for a whole grid on a CUDA device, with no YOKE_TOTAL");
         if (wanted.tile[0])
             return check_tile(site, &plan->tiling);
-        const bool in_registers = wanted.form ? wanted.form == YOKE_FORM_REGISTERS : site->device->accelerator;
-        *plan = in_registers ? yoke_plan_registers(site) : yoke_plan_cache(site);
+        const bool in_registers = wanted.form ? wanted.form != YOKE_FORM_CACHE : site->device->accelerator;
+        *plan = in_registers ? yoke_plan_registers(site, wanted.form) : yoke_plan_cache(site);
         if (isfinite(plan->step_seconds))
             return YOKE_OK;
         if (wanted.form || wanted.depth > 1)

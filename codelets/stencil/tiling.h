@@ -26,8 +26,13 @@ struct yoke_plan {
 yoke_status yoke_plan_choose(const struct yoke_job_site *site, struct yoke_tiling wanted, struct yoke_plan *plan);
 
 /* Each gives its form's fastest plan, or one of infinite time if no tile fits. */
-struct yoke_plan yoke_plan_registers(const struct yoke_job_site *site);
+struct yoke_plan yoke_plan_registers(const struct yoke_job_site *site, enum yoke_form form);
 struct yoke_plan yoke_plan_cache(const struct yoke_job_site *site);
+
+static inline bool yoke_may_reside(const struct yoke_job_site *site)
+{
+    return site->device->teams.can_meet && !site->split_axis && yoke_recipe_most_depth(site->recipe) > 1;
+}
 
 /* The depths that plans try, up to a 0. */
 static inline int yoke_next_depth(const struct yoke_job_site *site, int depth)

@@ -61,6 +61,7 @@ struct yoke_geometry yoke_geometry_for(const struct yoke_layout *layout, const u
         for (int axis = 0; axis < 3; axis++)
             geometry.groups[axis] = sides[axis];
         geometry.large = limits->small_groups && volume > limits->small_groups;
+        geometry.together = layout->together;
     } else {
         geometry = flat_geometry(sides, limits);
     }

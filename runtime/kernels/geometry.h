@@ -20,6 +20,7 @@ struct yoke_simt_limits {
 struct yoke_geometry {
     unsigned groups[3], lanes[2];
     unsigned large;
+    unsigned together;
     unsigned dynamic_bytes; /* Of local memory, where a backend sizes that at the launch. */
 };
 

@@ -76,6 +76,9 @@ static yoke_status add_parameter(struct yoke_layout *layout, const struct yoke_p
             (long)layout->lanes[0] * layout->lanes[1] > YOKE_MAX_LANES)
             return REFUSE("a team has from 1 to %d lanes", YOKE_MAX_LANES);
         return YOKE_OK;
+    case YOKE_PARAMETER_TOGETHER:
+        layout->together = true;
+        return YOKE_OK;
     case YOKE_PARAMETER_LOCAL:
         /* A bound on what padding adds. */
         layout->local_bytes += (size_t)parameter->bytes + (size_t)parameter->alignment - 1;
@@ -127,6 +130,8 @@ yoke_status yoke_layout_build(const struct yoke_kernel *kernel, struct yoke_layo
         YOKE_TRY(link_parameter(layout, &kernel->parameters[i]));
     if (!layout->buffer_count)
         return REFUSE("it has no buffer");
+    if (layout->together && (!layout->team || layout->reduction_count))
+        return REFUSE("YOKE_TOGETHER needs YOKE_TEAM, and no reduction");
 
     size_t alignment = _Alignof(struct yoke_range);
     for (int i = 0; i < layout->value_count; i++)

@@ -32,7 +32,7 @@ struct yoke_layout {
     int buffer_count, input_count, value_count, shape_count, reduction_count;
     size_t local_bytes;
     size_t frame_size;
-    bool team;
+    bool together, team;
     int lanes[2];
 };
 

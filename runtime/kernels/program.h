@@ -16,7 +16,7 @@ struct yoke_kernel_state {
     struct starpu_codelet codelet;    /* For one launch as a task of its own. */
     struct starpu_codelet merger;     /* For it as the method of a STARPU_REDUX. */
     atomic_uint loaded;               /* The kinds of worker that have their programs. */
-    atomic_bool escapes_capture;      /* A wrapped codelet that broke its promise. */
+    atomic_bool escapes_capture;      /* Its loops are launched directly. */
     void *programs[YOKE_MAX_DEVICES]; /* Each is its backend's. */
     LIST_ENTRY(yoke_kernel_state) link;
 };

@@ -100,6 +100,7 @@ static void write_argument(FILE *out, const struct yoke_layout *layout,
     case YOKE_PARAMETER_TEAM:
         fputs(", 1, 1", out);
         break;
+    case YOKE_PARAMETER_TOGETHER:
     case YOKE_PARAMETER_COST:
         fputs(", 0", out);
         break;

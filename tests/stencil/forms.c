@@ -45,14 +45,16 @@ static struct yoke_tiling draw_tiling(struct scramble *scramble, enum yoke_form 
     for (;;) {
         draw_size(scramble, scramble->reaches->axes == 3 ? 23 : 67);
         struct yoke_tiling tiling = {.form = form, .depth = draw(scramble, 1, 4)};
-        int lanes = 1, patch = 1;
+        int lanes = 1, patch = 1, teams = 1;
         for (int axis = 0; axis < 3; axis++) {
-            const int size = scramble->size[axis], side = form == YOKE_FORM_REGISTERS ? draw(scramble, 1, 3) : 1;
+            const int size = scramble->size[axis], side = form != YOKE_FORM_CACHE ? draw(scramble, 1, 3) : 1;
             tiling.tile[axis] = MIN(roundup(halo_of(scramble, axis, tiling.depth) + draw(scramble, 1, 6), side), size);
             patch *= tiling.patch[axis] = tiling.tile[axis] % side ? 1 : side;
             lanes *= tiling.tile[axis] / tiling.patch[axis];
+            if (tiling.tile[axis] < size)
+                teams *= howmany(size, tiling.tile[axis] - halo_of(scramble, axis, tiling.depth));
         }
-        if (lanes <= 256 && patch <= 6)
+        if (lanes <= 256 && patch <= 6 && (form != YOKE_FORM_RESIDENT || (teams > 1 && teams <= 16)))
             return tiling;
     }
 }
@@ -61,6 +63,7 @@ static void check_drawn_tiling(int seed, enum yoke_form form)
 {
     start();
     struct scramble scramble = draw_scramble(seed);
+    scramble.feeds = form == YOKE_FORM_RESIDENT ? 0 : scramble.feeds;
     const struct yoke_stencil_options options = {.tiling = draw_tiling(&scramble, form)};
     check_scramble(&scramble, &options);
 }
@@ -83,6 +86,17 @@ ParameterizedTestParameters(forms, registers)
 ParameterizedTest(const int *seed, forms, registers)
 {
     check_drawn_tiling(*seed, YOKE_FORM_REGISTERS);
+}
+
+ParameterizedTestParameters(forms, resident)
+{
+    return seeds(6000, 4);
+}
+
+ParameterizedTest(const int *seed, forms, resident)
+{
+    only_on("cuda");
+    check_drawn_tiling(*seed, YOKE_FORM_RESIDENT);
 }
 
 ParameterizedTestParameters(forms, cache)

@@ -71,8 +71,10 @@ struct yoke_tiling {
         YOKE_FORM_PLAIN,     /**< A launch for each stage of each step: the reference. */
         YOKE_FORM_REGISTERS, /**< A tile's steps in registers and local memory, for GPUs. */
         YOKE_FORM_CACHE,     /**< A tile's steps as a wave through a core's cache, for CPUs. */
+        /** As in registers, for a grid that fits the chip: tiles stay there, and swap halos. */
+        YOKE_FORM_RESIDENT,
     } form;
-    int depth;    /**< Steps in a launch. */
+    int depth;    /**< Steps in a launch, or between two swaps of halos. */
     int tile[3];  /**< A team's cells, with their halo. This needs a `form` and a `depth`. */
     int patch[3]; /**< With `tile`, in registers: the cells that each lane holds. */
 };

@@ -12,7 +12,7 @@
 
 /* A row has ghost cells at both ends, and starts on a vector's boundary. */
 #define YOKE_RING_MEMBER(type, name, rest...) YOKE_SHARED type *user_##name;
-#define YOKE_RING_PARAMETER(type, name, around, written, planes) \
+#define YOKE_RING_PARAMETER(type, name, around, written, planes, rest...) \
     , YOKE_LOCAL(type, ring_##name, [YOKE_ROW_START + (planes)*YOKE_TILE_ACROSS * YOKE_ROW_STRIDE])
 #define YOKE_RING_ARGUMENT(type, name, rest...) ring_##name + YOKE_ROW_START,
 
@@ -57,7 +57,7 @@ YOKE_INLINE int yoke_row_at(const struct yoke_view *view, int dy, int dz, unsign
     return ((plane + planes - shifts * YOKE_SHIFT) % planes * YOKE_TILE_ACROSS + row) * YOKE_ROW_STRIDE;
 }
 
-#define YOKE_ROW(view, dy, dz, name, around, written, planes) \
+#define YOKE_ROW(view, dy, dz, name, around, written, planes, rest...) \
     ((view)->rings->user_##name + yoke_row_at(view, dy, dz, (around) & (written), planes))
 
 YOKE_INLINE int yoke_outside(const struct yoke_view *view, int axis, int d)
@@ -77,9 +77,9 @@ YOKE_INLINE struct yoke_cell yoke_look(const struct yoke_view *view, const int d
 
 #include "update.h"
 
-#define YOKE_FILL_GHOSTS(type, name, around, written, planes)                       \
+#define YOKE_FILL_GHOSTS(type, name, around, written, planes, rest...)                       \
     if (stage < 0 || YOKE_HAS(written, stage)) {                                    \
-        YOKE_SHARED type *row = YOKE_ROW(view, 0, 0, name, around, written, planes); \
+        YOKE_SHARED type *row = YOKE_ROW(view, 0, 0, name, around, written, planes, rest); \
         row[-x] = row[yoke_confine(0, -x, YOKE_TILE_X)];                            \
         row[YOKE_TILE_X - 1 + x] = row[yoke_confine(0, YOKE_TILE_X - 1 + x, YOKE_TILE_X)]; \
     }
@@ -138,9 +138,9 @@ YOKE_INLINE void yoke_store_row(const struct yoke_grid *grid, const struct yoke_
     YOKE_WRITTEN(YOKE_STORE_RUN)
 }
 
-#define YOKE_WRITE_RING(type, name, around, written, planes) \
+#define YOKE_WRITE_RING(type, name, around, written, planes, rest...) \
     if (YOKE_HAS(written, view.stage))                       \
-        YOKE_ROW(&after, 0, 0, name, around, written, planes)[x] = cell.user_##name;
+        YOKE_ROW(&after, 0, 0, name, around, written, planes, rest)[x] = cell.user_##name;
 
 /* `sums` has the step's reductions for each column. */
 YOKE_INLINE void yoke_update_run(const struct yoke_grid *grid, const struct yoke_place *place, struct yoke_view view,

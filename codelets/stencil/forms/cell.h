@@ -1,6 +1,7 @@
 /* What every form starts from. It follows the user's text, and the lists that text.c writes:
  *
- *   YOKE_FIELDS(X)    X(type, name, stages that read around, stages that write, planes in a ring)
+ *   YOKE_FIELDS(X)    X(type, name, stages that read around, stages that write, planes in a ring,
+ *                     the kind of parameter that its old values come as)
  *   YOKE_AROUND(X), YOKE_WRITTEN(X), YOKE_FIXED(X)   those of them that any stage reads around,
  *                     that this kernel writes, and that a fixed face sets
  *   YOKE_TABLES(X), YOKE_SETTINGS(X)   X(type, name)
@@ -64,7 +65,7 @@ struct yoke_grid {
     YOKE_IN(type, before_##name), YOKE_IN(type, old_##name), YOKE_IN(type, after_##name),
 #define YOKE_SOURCE_ARGUMENT(type, name, rest...) {before_##name, old_##name, after_##name},
 #else
-#define YOKE_SOURCE_PARAMETER(type, name, rest...) YOKE_IN(type, old_##name),
+#define YOKE_SOURCE_PARAMETER(type, name, around, written, planes, BUFFER) BUFFER(type, old_##name),
 #define YOKE_SOURCE_ARGUMENT(type, name, rest...) {old_##name, old_##name, old_##name},
 #endif
 #define YOKE_INPUT_PARAMETER(type, name, rest...) YOKE_IN(type, input_##name),

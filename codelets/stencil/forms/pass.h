@@ -19,6 +19,7 @@ struct yoke_pass_axis {
 struct yoke_pass {
     int64_t first_step;
     int steps; /* With none, the pass is a copy. */
+    int depth; /* The steps that the halos are good for. */
     struct yoke_pass_axis axes[3];
     unsigned total_at[YOKE_MOST_TOTALS]; /* Where each reduction's latest result is. */
 };

@@ -1,5 +1,7 @@
 /* The form for GPUs. Each lane keeps a patch of the tile in registers for all of a pass's steps,
- * and posts the patch's rim on a board in local memory, where its neighbours read it. */
+ * and posts the patch's rim on a board in local memory, where its neighbours read it.
+ *
+ * A resident pass goes on past its depth: the teams meet, refresh their halos, and step again. */
 
 #include "tile.h"
 
@@ -138,13 +140,18 @@ YOKE_INLINE struct yoke_address yoke_patch_address(const struct yoke_grid *grid,
     return yoke_address_of(grid, at, place->origin[YOKE_SPLIT_AXIS] + yoke_in_tile(lane, i, YOKE_SPLIT_AXIS));
 }
 
-YOKE_INLINE bool yoke_owns_cell(const struct yoke_place *place, int lane, int i)
+/* Whether a cell is one that the team owns, once those are grown by so many steps' reach. Shrunk,
+ * they are the ones that no other team reads. */
+YOKE_INLINE bool yoke_is_within(const struct yoke_place *place, int lane, int i, int steps)
 {
-    bool owns = true;
-    YOKE_FOR_AXES(axis)
+    bool is_within = true;
+    YOKE_FOR_AXES(axis) {
+        const int index = yoke_in_tile(lane, i, axis), back = yoke_on(axis, YOKE_BACK), ahead = yoke_on(axis, YOKE_AHEAD);
         if (!yoke_on(axis, YOKE_SPANS))
-            owns &= yoke_owns(place, axis, yoke_in_tile(lane, i, axis));
-    return owns;
+            is_within &= (index >= place->first[axis] - steps * (steps > 0 ? back : ahead)) &
+                         (index < place->end[axis] + steps * (steps > 0 ? ahead : back));
+    }
+    return is_within;
 }
 
 #define YOKE_POST_FIELD(type, name, around, written, rest...) \
@@ -189,10 +196,25 @@ YOKE_FIELDS(YOKE_RUN_TYPE)
 
 YOKE_INLINE bool yoke_runs_are_aligned(const struct yoke_grid *grid, const struct yoke_place *place)
 {
-    return YOKE_PATCH_X > 1 && (YOKE_PATCH_X & (YOKE_PATCH_X - 1)) == 0 &&
-           !((grid->pass.axes[0].size | place->origin[0] | place->first[0] | place->end[0]) & (YOKE_PATCH_X - 1)) &&
+    const struct yoke_pass_axis *along = &grid->pass.axes[0];
+    const int cuts = yoke_on(0, YOKE_SPANS) ? 0 : along->size | along->back | along->stride | place->origin[0];
+    return YOKE_PATCH_X > 1 && ((YOKE_PATCH_X | cuts) & (YOKE_PATCH_X - 1)) == 0 &&
            !(0 YOKE_FIELDS(YOKE_SOURCE_BITS) YOKE_WRITTEN(YOKE_TARGET_BITS));
 }
+
+#define YOKE_LOAD_CELL(type, name, rest...) patch->cells[i].user_##name = YOKE_SOURCE(name, address.piece)[address.element];
+#define YOKE_LOAD_PATCH(FIELDS, is_wanted) \
+    if (yoke_runs_are_aligned(grid, place)) { \
+        YOKE_FOR_RUNS(i) if (is_wanted) { \
+            const struct yoke_address address = yoke_patch_address(grid, place, patch, lane, i); \
+            FIELDS(YOKE_LOAD_RUN) \
+        } \
+    } else { \
+        YOKE_FOR_PATCH(i) if (is_wanted) { \
+            const struct yoke_address address = yoke_patch_address(grid, place, patch, lane, i); \
+            FIELDS(YOKE_LOAD_CELL) \
+        } \
+    }
 
 YOKE_INLINE void yoke_load_patch(const struct yoke_grid *grid, const struct yoke_place *place,
                                  struct yoke_patch *patch, int lane)
@@ -200,29 +222,29 @@ YOKE_INLINE void yoke_load_patch(const struct yoke_grid *grid, const struct yoke
     YOKE_FOR_AXES(axis)
         patch->corner[axis] = yoke_in_grid(grid, axis, place->origin[axis] + yoke_in_tile(lane, 0, axis));
     patch->terms = yoke_no_terms();
-    if (yoke_runs_are_aligned(grid, place)) {
-        YOKE_FOR_RUNS(i) {
-            const struct yoke_address address = yoke_patch_address(grid, place, patch, lane, i);
-            YOKE_FIELDS(YOKE_LOAD_RUN)
-        }
-    } else {
-        YOKE_FOR_PATCH(i)
-            patch->cells[i] = yoke_load_cell(grid, yoke_patch_address(grid, place, patch, lane, i));
-    }
+    YOKE_LOAD_PATCH(YOKE_FIELDS, true)
 }
 
-YOKE_INLINE void yoke_store_patch(const struct yoke_grid *grid, const struct yoke_place *place,
-                                  const struct yoke_patch *patch, int lane)
+YOKE_INLINE void yoke_load_halo(const struct yoke_grid *grid, const struct yoke_place *place,
+                                struct yoke_patch *patch, int lane)
 {
+    YOKE_LOAD_PATCH(YOKE_WRITTEN, yoke_is_within(place, lane, i, grid->pass.depth) & !yoke_is_within(place, lane, i, 0))
+}
+
+/* Stores the cells that the team owns, or only those in other teams' halos. */
+YOKE_INLINE void yoke_store_patch(const struct yoke_grid *grid, const struct yoke_place *place,
+                                  const struct yoke_patch *patch, int lane, bool all)
+{
+#define YOKE_IS_STORED(i) (yoke_is_within(place, lane, i, 0) & (all | !yoke_is_within(place, lane, i, -grid->pass.depth)))
     if (yoke_runs_are_aligned(grid, place)) {
         YOKE_FOR_RUNS(i)
-            if (yoke_owns_cell(place, lane, i)) {
+            if (YOKE_IS_STORED(i)) {
                 const int element = yoke_patch_address(grid, place, patch, lane, i).element;
                 YOKE_WRITTEN(YOKE_STORE_RUN)
             }
     } else {
         YOKE_FOR_PATCH(i)
-            if (yoke_owns_cell(place, lane, i))
+            if (YOKE_IS_STORED(i))
                 yoke_store_cell(grid, yoke_patch_address(grid, place, patch, lane, i).element, patch->cells[i]);
     }
 }
@@ -236,7 +258,7 @@ YOKE_INLINE struct yoke_cell yoke_update_cell(const struct yoke_grid *grid, cons
     int at[3];
     yoke_find_cell(grid, patch, i, at);
     const struct yoke_cell cell = yoke_update(grid, &view, stage, step, at, &terms);
-    if (YOKE_RECORDS && yoke_owns_cell(place, lane, i))
+    if (YOKE_RECORDS && yoke_is_within(place, lane, i, 0))
         patch->terms = yoke_add_terms(stage, patch->terms, terms);
     return cell;
 }
@@ -273,9 +295,19 @@ YOKE_INLINE struct yoke_terms yoke_fold_terms(YOKE_SHARED const struct yoke_term
     return sum;
 }
 
+#if YOKE_IS_RESIDENT
+#define YOKE_MEETING_PARAMETERS , YOKE_TOGETHER, YOKE_INOUT(unsigned, meeting)
+#else
+#define YOKE_MEETING_PARAMETERS
+#endif
+
+/* Halos pass through each buffer in turn, so that no team overwrites what another still reads. */
+#define YOKE_ROUTE_FIELD(type, name, rest...) \
+    route.sources.user_##name[1] = route.targets.user_##name = through_old ? (YOKE_GLOBAL type *)old_##name : new_##name;
+
 YOKE_KERNEL(yoke_stencil, YOKE_TEAM(YOKE_TILE_LANES), YOKE_TILE_COST,
             YOKE_LOCAL(struct yoke_terms, tree, [YOKE_RECORDS ? YOKE_TILE_LANES + YOKE_FOLDERS : 1]),
-            YOKE_GRID_PARAMETERS YOKE_RECORDED(YOKE_PARTIAL_PARAMETER) YOKE_AROUND(YOKE_BOARD_PARAMETER))
+            YOKE_GRID_PARAMETERS YOKE_RECORDED(YOKE_PARTIAL_PARAMETER) YOKE_MEETING_PARAMETERS YOKE_AROUND(YOKE_BOARD_PARAMETER))
 {
     YOKE_DECLARE_GRID(grid);
     const struct yoke_place place = yoke_place_of(&grid, yoke_at.index);
@@ -285,21 +317,41 @@ YOKE_KERNEL(yoke_stencil, YOKE_TEAM(YOKE_TILE_LANES), YOKE_TILE_COST,
         yoke_load_patch(&grid, &place, &YOKE_OWN(patch), lane);
         yoke_post(&boards, &YOKE_OWN(patch), lane, -1);
     }
-    for (int step = 0; step < pass.steps; step++) {
-        YOKE_STAGES(YOKE_RUN_STAGE)
+    bool through_old = false;
+    for (int step = 0;; through_old = !through_old) {
+        for (const int end = min(step + pass.depth, pass.steps); step < end; step++) {
+            YOKE_STAGES(YOKE_RUN_STAGE)
 #if YOKE_RECORDS
-        YOKE_LANES(lane) {
-            tree[YOKE_FOLDERS + lane] = YOKE_OWN(patch).terms;
-            YOKE_OWN(patch).terms = yoke_no_terms();
+            YOKE_LANES(lane) {
+                tree[YOKE_FOLDERS + lane] = YOKE_OWN(patch).terms;
+                YOKE_OWN(patch).terms = yoke_no_terms();
+            }
+            YOKE_SPREAD(i, YOKE_FOLDERS)
+                tree[i] = yoke_fold_terms(tree + YOKE_FOLDERS, i, YOKE_TILE_LANES, YOKE_FOLDERS);
+            YOKE_SPREAD(i, 1) {
+                const struct yoke_terms terms = yoke_fold_terms(tree, 0, YOKE_FOLDERS, 1);
+                YOKE_RECORDED(YOKE_RECORD_TERM)
+            }
+#endif
         }
-        YOKE_SPREAD(i, YOKE_FOLDERS)
-            tree[i] = yoke_fold_terms(tree + YOKE_FOLDERS, i, YOKE_TILE_LANES, YOKE_FOLDERS);
-        YOKE_SPREAD(i, 1) {
-            const struct yoke_terms terms = yoke_fold_terms(tree, 0, YOKE_FOLDERS, 1);
-            YOKE_RECORDED(YOKE_RECORD_TERM)
+        if (!YOKE_IS_RESIDENT || step == pass.steps)
+            break;
+#if YOKE_IS_RESIDENT
+        struct yoke_grid route = grid;
+        YOKE_WRITTEN(YOKE_ROUTE_FIELD)
+        YOKE_LANES(lane)
+            yoke_store_patch(&route, &place, &YOKE_OWN(patch), lane, false);
+        YOKE_MEET(meeting);
+        YOKE_LANES(lane) {
+            yoke_load_halo(&route, &place, &YOKE_OWN(patch), lane);
+            yoke_post(&boards, &YOKE_OWN(patch), lane, -1);
         }
 #endif
     }
+#if YOKE_IS_RESIDENT
+    if (through_old)
+        YOKE_MEET(meeting);
+#endif
     YOKE_LANES(lane)
-        yoke_store_patch(&grid, &place, &YOKE_OWN(patch), lane);
+        yoke_store_patch(&grid, &place, &YOKE_OWN(patch), lane, true);
 }

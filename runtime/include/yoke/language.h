@@ -120,6 +120,14 @@
 #define YOKE_SPREAD(i, count) YOKE_EACH_INDEX(i, yoke_row, count, 1)
 #define YOKE_SPREAD_2D(x, y, nx, ny) YOKE_EACH_INDEX(x, y, nx, ny)
 
+/** Makes all the teams of a launch run at once, so that they can meet. This needs a device whose
+ * yoke_team_limits has `can_meet`, and no more teams than `units`. It rules out reductions. */
+#define YOKE_TOGETHER YOKE_PARAMETER((const int yoke_needs_YOKE_TOGETHER), (.kind = YOKE_PARAMETER_TOGETHER), 0)
+
+/** Between two loops, waits for all the teams, and then shows each what the others have written.
+ * @p counter is a YOKE_INOUT(unsigned, ...) that starts as 0, and serves any number of launches. */
+#define YOKE_MEET(counter) ((void)yoke_needs_YOKE_TOGETHER, yoke_meet(counter))
+
 /** Declares a variable that each lane keeps from one loop to the next, as YOKE_OWN(name).
  * For an array, add its bounds: `YOKE_PRIVATE(float, row)[4];` */
 #define YOKE_PRIVATE(type, name) type name[YOKE_PRIVATE_COPIES]
@@ -162,6 +170,10 @@ enum { yoke_lane = 0 };
 /* YOKE_TEAM hides this type and declares yoke_needs_YOKE_TEAM, so that a loop of the wrong kind
  * does not compile. */
 typedef int yoke_needs_a_flat_kernel;
+
+#ifndef yoke_meet
+#define yoke_meet(counter) (void)(counter)
+#endif
 
 #define YOKE_LANE_COUNT (YOKE_LANES_X * YOKE_LANES_Y)
 #define YOKE_UNWRAP(rest...) rest

@@ -109,6 +109,7 @@ struct yoke_team_limits {
     int units;           /**< Multiprocessors, compute units or cores. */
     int lanes;           /**< In one team. */
     size_t local_memory; /**< For one team's local arrays. On a CPU, a core's own cache. */
+    bool can_meet;       /**< It runs YOKE_TOGETHER kernels. */
 };
 
 /** A device in use. All the CPU workers together are one device. */

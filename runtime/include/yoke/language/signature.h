@@ -18,6 +18,7 @@ enum yoke_parameter_kind {
     YOKE_PARAMETER_SHAPE,
     YOKE_PARAMETER_LOCAL,
     YOKE_PARAMETER_TEAM,
+    YOKE_PARAMETER_TOGETHER,
     YOKE_PARAMETER_COST,
     /* Only a stencil's stage has these. */
     YOKE_PARAMETER_FIELD,

@@ -85,13 +85,14 @@ STEP(openmp_fdtd)
         for (int y = 0; y < p.ny; y++) {
             FDTD_ROWS;
             const long south = y ? n : 0, down = z ? layer : 0;
-            const double has_south = y > 0, has_down = z > 0, has_both = y && z;
-            ex[0] += has_both * CURL(p.electric, 0, hz[0] - hz[-south], hy[0] - hy[-down]);
+#define UPDATE(x, west) \
+    ex[x] += CURL(p.electric, 0, hz[x] - hz[(x)-south], hy[x] - hy[(x)-down]), \
+    ey[x] += CURL(p.electric, 1, hx[x] - hx[(x)-down], hz[x] - hz[west]), \
+    ez[x] += CURL(p.electric, 2, hy[x] - hy[west], hx[x] - hx[(x)-south])
+            UPDATE(0, 0);
 #pragma omp simd
-            for (long x = 1; x < n; x++) {
-                ex[x] += has_both * CURL(p.electric, 0, hz[x] - hz[x - south], hy[x] - hy[x - down]);
-                ey[x] += has_down * CURL(p.electric, 1, hx[x] - hx[x - down], hz[x] - hz[x - 1]);
-                ez[x] += has_south * CURL(p.electric, 2, hy[x] - hy[x - 1], hx[x] - hx[x - south]);
-            }
+            for (long x = 1; x < n; x++)
+                UPDATE(x, x - 1);
+#undef UPDATE
         }
 }

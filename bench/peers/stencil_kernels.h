@@ -63,15 +63,11 @@ KERNEL fdtd_electric(ARRAY(double) ex, ARRAY(double) ey, ARRAY(double) ez, ARRAY
     if (in_layer >= layer)
         return;
     const int west = in_layer % p.nx > 0, south = in_layer >= p.nx ? p.nx : 0, down = z ? layer : 0;
-    const double next_x = ex[i] + CURL(p.electric, 0, hz[i] - hz[i - south], hy[i] - hy[i - down]);
-    const double next_y = ey[i] + CURL(p.electric, 1, hx[i] - hx[i - down], hz[i] - hz[i - west]);
-    const double next_z = ez[i] + CURL(p.electric, 2, hy[i] - hy[i - west], hx[i] - hx[i - south]);
-    if (south && down)
-        ex[i] = next_x;
-    if (west && down)
-        ey[i] = next_y;
-    if (west && south)
-        ez[i] = next_z;
+    const double x = ex[i] + CURL(p.electric, 0, hz[i] - hz[i - south], hy[i] - hy[i - down]);
+    const double y = ey[i] + CURL(p.electric, 1, hx[i] - hx[i - down], hz[i] - hz[i - west]);
+    ez[i] += CURL(p.electric, 2, hy[i] - hy[i - west], hx[i] - hx[i - south]);
+    ex[i] = x;
+    ey[i] = y;
 }
 
 KERNEL phases(ARRAY(const double) u, ARRAY(double) next, const struct stencil_problem p)

@@ -1,5 +1,5 @@
-/* Maxwell's equations on Yee's grid, in a box with conducting walls. The E that is tangent to a
- * low wall is never updated, and the high walls lie just beyond the grid, as faces fixed at 0. */
+/* Maxwell's equations on Yee's grid, in a box with conducting walls. The high walls lie just beyond
+ * the grid, as faces fixed at 0. The low ones clamp, which leaves no curl along them, so E stays 0. */
 
 #include "fdtd_rates.h"
 
@@ -18,14 +18,9 @@ YOKE_STAGE(yoke_fdtd_electric, YOKE_BACKWARD(3, 1), YOKE_FIELD_IN(double, hx), Y
            YOKE_CELL_INOUT(double, ez), YOKE_VALUE(struct fdtd_rates, electric),
            YOKE_COST(18 * nx * ny * nz, 72 * nx * ny * nz))
 {
-    YOKE_FOR_3D(x, y, z) {
-        const double next_x = ex + electric.y * (hz - YOKE_NEAR(hz, 0, -1, 0)) - electric.z * (hy - YOKE_NEAR(hy, 0, 0, -1));
-        const double next_y = ey + electric.z * (hx - YOKE_NEAR(hx, 0, 0, -1)) - electric.x * (hz - YOKE_NEAR(hz, -1, 0, 0));
-        const double next_z = ez + electric.x * (hy - YOKE_NEAR(hy, -1, 0, 0)) - electric.y * (hx - YOKE_NEAR(hx, 0, -1, 0));
-        YOKE_NEW(ex) = (y > 0) & (z > 0) ? next_x : ex;
-        YOKE_NEW(ey) = (x > 0) & (z > 0) ? next_y : ey;
-        YOKE_NEW(ez) = (x > 0) & (y > 0) ? next_z : ez;
-    }
+    YOKE_NEW(ex) = ex + electric.y * (hz - YOKE_NEAR(hz, 0, -1, 0)) - electric.z * (hy - YOKE_NEAR(hy, 0, 0, -1));
+    YOKE_NEW(ey) = ey + electric.z * (hx - YOKE_NEAR(hx, 0, 0, -1)) - electric.x * (hz - YOKE_NEAR(hz, -1, 0, 0));
+    YOKE_NEW(ez) = ez + electric.x * (hy - YOKE_NEAR(hy, -1, 0, 0)) - electric.y * (hx - YOKE_NEAR(hx, 0, -1, 0));
 }
 
 /* A sum of one term is how a stage reports one cell at each step. */

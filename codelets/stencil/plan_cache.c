@@ -29,6 +29,7 @@ struct yoke_rings_shape yoke_rings_shape_of(const struct yoke_job_site *site)
 {
     const struct yoke_recipe *recipe = site->recipe;
     struct yoke_rings_shape shape = {.sweep = site->size[2] >= site->size[1] && site->size[2] > 1 ? 2 : 1, .shift = 1};
+    shape.prefetches = yoke_cells_in(site->size) * (recipe->bytes + recipe->written_bytes) > SHARED_CACHE_BYTES;
     const int count = recipe->stage_count;
     for (int stage = 0; stage < count; stage++) {
         /* It must find its input ready, and not overwrite what the stage before still needs. */

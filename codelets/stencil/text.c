@@ -185,6 +185,7 @@ static void write_tile(const struct writer *writer)
         return;
     define(writer, "DEPTH", tiling->depth);
     define(writer, "SWEEP", writer->rings.sweep);
+    define(writer, "PREFETCHES", writer->rings.prefetches);
     define(writer, "LAG", writer->rings.lag);
     define(writer, "SHIFT", writer->rings.shift);
     define(writer, "ROW_START", YOKE_ROW_ALIGNMENT);

@@ -74,6 +74,7 @@ void yoke_lay_tiles(const struct yoke_job_site *site, const struct yoke_tiling *
 struct yoke_rings_shape {
     int sweep;      /* The axis. */
     int lag, shift; /* In planes: of a whole step, and of a stage that writes what it reads around. */
+    bool prefetches;
     int lags[YOKE_MAX_STAGES];
 };
 

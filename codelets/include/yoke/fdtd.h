@@ -9,8 +9,8 @@
 YOKE_PUBLIC_BEGIN
 
 /** A cell holds E on the three edges that meet at its low corner, and H on its three low faces.
- * Each component is a StarPU vector of doubles, with x fastest. An E that lies in a wall must
- * start as 0, and stays so. */
+ * Each component is a StarPU vector of doubles, with x fastest. An E that lies in a wall, and an H
+ * that crosses one, must start as 0, and stay so. */
 struct yoke_fdtd {
     int cells[3];
     starpu_data_handle_t e[3], h[3];

@@ -26,7 +26,7 @@ struct yoke_view {
     int step, stage;
     int planes; /* In the tile. */
     int at[3];  /* In the tile. */
-    bool is_inner; /* No face that is fixed or has a rule is in reach. */
+    bool is_inner; /* No face that needs a test is in reach. */
 };
 
 YOKE_INLINE int yoke_count_stages(unsigned stages)
@@ -60,9 +60,15 @@ YOKE_INLINE int yoke_row_at(const struct yoke_view *view, int dy, int dz, unsign
 #define YOKE_ROW(view, dy, dz, name, around, written, planes, rest...) \
     ((view)->rings->user_##name + yoke_row_at(view, dy, dz, (around) & (written), planes))
 
+/* Whether cells must test for a face. Along x, ghost cells stand in for all but a rule. */
+YOKE_INLINE bool yoke_is_tested(int axis, bool high)
+{
+    return yoke_face_at(axis, high) >= (axis ? YOKE_IS_FIXED : 0);
+}
+
 YOKE_INLINE int yoke_outside(const struct yoke_view *view, int axis, int d)
 {
-    return view->is_inner ? 0 : yoke_excess(view->at[axis] + d, yoke_tile_side(view, axis));
+    return view->is_inner || !yoke_is_tested(axis, d > 0) ? 0 : yoke_excess(view->at[axis] + d, yoke_tile_side(view, axis));
 }
 
 #define YOKE_READ_RING(type, name, rest...) \
@@ -77,19 +83,22 @@ YOKE_INLINE struct yoke_cell yoke_look(const struct yoke_view *view, const int d
 
 #include "update.h"
 
-#define YOKE_FILL_GHOSTS(type, name, around, written, planes, rest...)                       \
-    if (stage < 0 || YOKE_HAS(written, stage)) {                                    \
-        YOKE_SHARED type *row = YOKE_ROW(view, 0, 0, name, around, written, planes, rest); \
-        row[-x] = row[yoke_confine(0, -x, YOKE_TILE_X)];                            \
-        row[YOKE_TILE_X - 1 + x] = row[yoke_confine(0, YOKE_TILE_X - 1 + x, YOKE_TILE_X)]; \
-    }
+#define YOKE_FILL_GHOST(type, name, around, written, rest...) \
+    if (stage < 0 || YOKE_HAS(written, stage)) \
+        YOKE_ROW(view, 0, 0, name, around, written, rest)[x] = cell.user_##name;
 
 /* For what the stage wrote, or with a stage of -1 for every field. */
-YOKE_INLINE void yoke_fill_ghosts(const struct yoke_view *view, int stage)
+YOKE_INLINE void yoke_fill_ghosts(const struct yoke_grid *grid, const struct yoke_view *view, int stage)
 {
     YOKE_UNROLL
-    for (int x = 1; x <= yoke_on(0, YOKE_RADII); x++) {
-        YOKE_AROUND(YOKE_FILL_GHOSTS)
+    for (int i = 0; i < 2 * yoke_on(0, YOKE_RADII); i++) {
+        const int axis = 0, high = i % 2, x = high ? YOKE_TILE_X + i / 2 : -1 - i / 2;
+        const int d[3] = {yoke_confine(0, x, YOKE_TILE_X) - view->at[0], 0, 0};
+        struct yoke_cell cell = yoke_look(view, d);
+        if (yoke_face_at(0, high) == YOKE_IS_FIXED) {
+            YOKE_FIXED(YOKE_FIX_FIELD)
+        }
+        YOKE_AROUND(YOKE_FILL_GHOST)
     }
 }
 
@@ -108,14 +117,20 @@ YOKE_INLINE struct yoke_address yoke_row_address(const struct yoke_grid *grid, c
     return yoke_address_of(grid, at, place->origin[YOKE_SPLIT_AXIS] + view->at[YOKE_SPLIT_AXIS]);
 }
 
-#define YOKE_COPY(to, from, count) \
-    YOKE_INDEPENDENT               \
-    for (int i = 0; i < (count); i++) \
-        (to)[i] = (from)[i];
+/* In whole vectors, the last of which overlaps. A plain loop would become a call to memcpy(), which
+ * is slow for rows this short. */
+#define YOKE_COPY(type, to, from, count) \
+    for (int done = 0, chunk = (63 + sizeof(type)) / sizeof(type); done < (count); done += chunk) { \
+        const int first = max(min(done, (count)-chunk), 0); \
+        if ((count) >= chunk) \
+            YOKE_INDEPENDENT for (int i = 0; i < chunk; i++) ((to) + first)[i] = ((from) + first)[i]; \
+        else \
+            for (int i = 0; i < (count); i++) (to)[i] = (from)[i]; \
+    }
 #define YOKE_LOAD_RUN(type, name, rest...) \
-    YOKE_COPY(YOKE_ROW(&view, 0, 0, name, rest) + x, YOKE_SOURCE(name, address.piece) + address.element, count)
+    YOKE_COPY(type, YOKE_ROW(&view, 0, 0, name, rest) + x, YOKE_SOURCE(name, address.piece) + address.element, count)
 #define YOKE_STORE_RUN(type, name, rest...) \
-    YOKE_COPY(grid->targets.user_##name + element, YOKE_ROW(&view, 0, 0, name, rest) + x, count)
+    YOKE_COPY(type, grid->targets.user_##name + element, YOKE_ROW(&view, 0, 0, name, rest) + x, count)
 
 /* A row that crosses a periodic face comes in several runs. */
 YOKE_INLINE void yoke_load_row(const struct yoke_grid *grid, const struct yoke_place *place, struct yoke_view view)
@@ -127,7 +142,7 @@ YOKE_INLINE void yoke_load_row(const struct yoke_grid *grid, const struct yoke_p
             count = min(YOKE_TILE_X - x, grid->pass.axes[0].size - yoke_in_grid(grid, 0, place->origin[0] + x));
         YOKE_FIELDS(YOKE_LOAD_RUN)
     }
-    yoke_fill_ghosts(&view, -1);
+    yoke_fill_ghosts(grid, &view, -1);
 }
 
 YOKE_INLINE void yoke_store_row(const struct yoke_grid *grid, const struct yoke_place *place, struct yoke_view view)
@@ -136,6 +151,27 @@ YOKE_INLINE void yoke_store_row(const struct yoke_grid *grid, const struct yoke_
     const int count = yoke_on(0, YOKE_SPANS) ? YOKE_TILE_X : place->end[0] - x;
     const int element = yoke_row_address(grid, place, &view).element;
     YOKE_WRITTEN(YOKE_STORE_RUN)
+}
+
+#define YOKE_PREFETCH_RUN(type, row)                                                     \
+    for (int byte = 64 * part; byte < YOKE_TILE_X * (int)sizeof(type) + 63; byte += 64 * parts) \
+        YOKE_PREFETCH((YOKE_GLOBAL const char *)(row) + byte);
+#define YOKE_PREFETCH_SOURCE(type, name, rest...) YOKE_PREFETCH_RUN(type, YOKE_SOURCE(name, address.piece) + address.element)
+#define YOKE_PREFETCH_TARGET(type, name, rest...) YOKE_PREFETCH_RUN(type, grid->targets.user_##name + element)
+
+/* Each stage fetches a part of the rows that come next, so that memory works while the core does. */
+YOKE_INLINE void yoke_prefetch_row(const struct yoke_grid *grid, const struct yoke_place *place, struct yoke_view view, int plane)
+{
+    const int part = view.step * YOKE_STAGE_COUNT + view.stage, parts = grid->pass.steps * YOKE_STAGE_COUNT;
+    view.at[YOKE_SWEEP] = min(plane + 1, view.planes - 1);
+    const struct yoke_address address = yoke_row_address(grid, place, &view);
+    YOKE_FIELDS(YOKE_PREFETCH_SOURCE)
+    view.at[YOKE_SWEEP] = plane - grid->pass.steps * YOKE_LAG;
+    if (yoke_owns(place, 1, view.at[1]) & yoke_owns(place, 2, view.at[2])) {
+        view.at[0] = place->first[0];
+        const int element = yoke_row_address(grid, place, &view).element;
+        YOKE_WRITTEN(YOKE_PREFETCH_TARGET)
+    }
 }
 
 #define YOKE_WRITE_RING(type, name, around, written, planes, rest...) \
@@ -166,10 +202,10 @@ YOKE_INLINE void yoke_update_run(const struct yoke_grid *grid, const struct yoke
     }
 }
 
-/* How many cells at one end of an axis see a face that is fixed or has a rule. */
+/* How many cells at one end of an axis see a face that needs a test. */
 YOKE_INLINE int yoke_margin(int axis, bool high, int axes, int reach)
 {
-    return axis < axes && yoke_face_at(axis, high) >= YOKE_IS_FIXED ? reach : 0;
+    return axis < axes && yoke_is_tested(axis, high) ? reach : 0;
 }
 
 YOKE_INLINE void yoke_update_row(const struct yoke_grid *grid, const struct yoke_place *place, struct yoke_view view,
@@ -191,7 +227,7 @@ YOKE_INLINE void yoke_update_row(const struct yoke_grid *grid, const struct yoke
         yoke_update_run(grid, place, view, sums, 0, YOKE_TILE_X, false);
     }
     const int stage = view.stage++;
-    yoke_fill_ghosts(&view, stage);
+    yoke_fill_ghosts(grid, &view, stage);
 }
 
 /* The cells that later stages still depend on. It starts as the owned ones with their halo. */
@@ -223,8 +259,11 @@ YOKE_INLINE struct yoke_region yoke_region_for(const struct yoke_place *place, i
     }                                                         \
     view.stage = index;                                       \
     view.at[YOKE_SWEEP] -= (lag);                             \
-    YOKE_FOR_ROWS(view, region)                               \
-        yoke_update_row(grid, place, view, sums + view.step * YOKE_TILE_X, axes, back, ahead);
+    YOKE_FOR_ROWS(view, region) { \
+        if (YOKE_PREFETCHES) \
+            yoke_prefetch_row(grid, place, view, plane); \
+        yoke_update_row(grid, place, view, sums + view.step * YOKE_TILE_X, axes, back, ahead); \
+    }
 
 /* Loads one plane, and takes each of those behind it one stage further. */
 YOKE_INLINE void yoke_sweep_once(const struct yoke_grid *grid, const struct yoke_place *place,

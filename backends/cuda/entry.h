@@ -55,7 +55,9 @@ template <typename T> struct yoke_pointer<const T> {
 #define YOKE_BIND_BUFFER(index, type) context.buffer_##index = buffer_##index;
 #define YOKE_TOUCH_BUFFER(index, type) | (int)(uint64_t)buffer_##index
 
-#if YOKE_IS_TEAM || YOKE_REDUCTION_COUNT
+#if YOKE_IS_TEAM && defined(YOKE_TEAMS_A_UNIT)
+#define YOKE_BLOCK_BOUND __launch_bounds__(YOKE_LANE_COUNT, YOKE_TEAMS_A_UNIT)
+#elif YOKE_IS_TEAM || YOKE_REDUCTION_COUNT
 #define YOKE_BLOCK_BOUND __launch_bounds__(YOKE_LANE_COUNT)
 #else
 #define YOKE_BLOCK_BOUND

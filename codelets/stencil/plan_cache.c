@@ -98,9 +98,8 @@ static double pass_nanoseconds(const struct search *search, double ring_bytes)
 static bool divide(struct search *search, int axis, int tiles, int grain)
 {
     const struct yoke_job_site *site = search->site;
-    const int size = site->size[axis], depth = search->tiling.depth, halo = yoke_halo(site->recipe, axis, depth);
-    const int covered = size - (yoke_is_open(site, axis) ? 0 : halo);
-    const int extent = MIN(roundup(howmany(MAX(covered, 1), tiles) + halo, grain), size);
+    const int size = site->size[axis], depth = search->tiling.depth;
+    const int extent = MIN(roundup(yoke_extent_for(site, axis, tiles, depth), grain), size);
     search->tiling.tile[axis] = extent;
     search->tiles[axis] = yoke_count_tiles(site, axis, extent, depth);
     return search->tiles[axis] && (tiles == 1 || extent < size);

@@ -192,6 +192,8 @@ static yoke_status weigh_fields(struct yoke_recipe *recipe)
         recipe->written_bytes += field->writers ? size : 0;
         recipe->written_count += field->writers != 0;
         recipe->around_bytes += field->readers ? size : 0;
+        for (int stage = 0; stage < recipe->stage_count; stage++)
+            recipe->stage_around_bytes[stage] += field->readers >> stage & 1 ? size : 0;
         if (recipe->has_fixed_face && field->readers && field->writers && field->parameter->type_class == YOKE_TYPE_OTHER)
             return REFUSE("a fixed face cannot set '%s', which is no number: give the face a rule", field->parameter->name);
     }

@@ -40,7 +40,7 @@ struct yoke_recipe {
     int back[3], ahead[3], radii[3];
     /* For one cell: of all the fields, those written, and those read around. */
     int bytes, written_bytes, around_bytes;
-    int written_count;
+    int stage_around_bytes[YOKE_MAX_STAGES], written_count;
     double flops;
 };
 

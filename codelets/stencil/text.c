@@ -181,8 +181,13 @@ static void write_tile(const struct writer *writer)
     const long cells = (long)power_of_two_at_least((uint64_t)yoke_cells_in(tiling->tile));
     define(writer, "FLOPS", cells * (sweeps ? tiling->depth : 1) * (long)recipe->flops);
     define(writer, "BYTES", cells * (recipe->bytes + recipe->written_bytes));
-    if (!sweeps)
+    if (tiling->form == YOKE_FORM_PLAIN)
         return;
+    if (!sweeps) {
+        define(writer, "TEAMS_A_UNIT", yoke_teams_a_unit(writer->site, tiling));
+        define(writer, "Z_FIRST", yoke_lanes_run_along_z(writer->site, tiling));
+        return;
+    }
     define(writer, "DEPTH", tiling->depth);
     define(writer, "SWEEP", writer->rings.sweep);
     define(writer, "PREFETCHES", writer->rings.prefetches);

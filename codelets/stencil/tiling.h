@@ -67,8 +67,21 @@ static inline int yoke_count_tiles(const struct yoke_job_site *site, int axis, i
     return extent > halo ? howmany(site->size[axis] - (yoke_is_open(site, axis) ? 0 : halo), extent - halo) : 0;
 }
 
+/* The shortest extent with which so many tiles cover an axis. */
+static inline int yoke_extent_for(const struct yoke_job_site *site, int axis, int tiles, int depth)
+{
+    const int size = site->size[axis], halo = yoke_halo(site->recipe, axis, depth);
+    const int covered = size - (yoke_is_open(site, axis) ? 0 : halo);
+    return MIN(howmany(MAX(covered, 1), tiles) + halo, size);
+}
+
 /* Fills in the tiles of an axis whose size, cells to update and readable cells are set. */
 void yoke_lay_tiles(const struct yoke_job_site *site, const struct yoke_tiling *tiling, int axis, struct yoke_pass_axis *along);
+
+/* What forms/registers.h needs to know: how many teams a compute unit should have room for, and
+ * whether z varies fastest among lanes and in swapped halos, which keeps a thin grid's in one piece. */
+int yoke_teams_a_unit(const struct yoke_job_site *site, const struct yoke_tiling *tiling);
+bool yoke_lanes_run_along_z(const struct yoke_job_site *site, const struct yoke_tiling *tiling);
 
 /* What forms/cache.h needs to know of its rings. */
 struct yoke_rings_shape {

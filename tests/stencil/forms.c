@@ -99,6 +99,17 @@ ParameterizedTest(const int *seed, forms, resident)
     check_drawn_tiling(*seed, YOKE_FORM_RESIDENT);
 }
 
+Test(forms, resident_and_thin)
+{
+    only_on("cuda");
+    start();
+    struct scramble scramble = draw_scramble(6100);
+    scramble.reaches[0] = scramble.reaches[1] = (struct yoke_reach){3, 1, 1, false};
+    scramble.feeds = 0;
+    memcpy(scramble.size, (int[]){23, 17, 5}, sizeof scramble.size);
+    check_scramble(&scramble, &(struct yoke_stencil_options){.tiling = {YOKE_FORM_RESIDENT, 2, {13, 12, 5}, {1, 3, 1}}});
+}
+
 ParameterizedTestParameters(forms, cache)
 {
     return seeds(2000, 4);

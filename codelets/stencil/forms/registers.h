@@ -27,7 +27,8 @@ YOKE_INLINE int yoke_patch_stride(int axis)
 
 YOKE_INLINE int yoke_lane_stride(int axis)
 {
-    return yoke_on(axis, 1, yoke_lanes_along(0), yoke_lanes_along(0) * yoke_lanes_along(1));
+    const int x = YOKE_Z_FIRST ? yoke_lanes_along(2) : 1, y = x * yoke_lanes_along(0);
+    return yoke_on(axis, x, y, YOKE_Z_FIRST ? 1 : y * yoke_lanes_along(1));
 }
 
 /* The coordinate of the patch's i-th cell in the patch, and of a lane in the team. */
@@ -132,12 +133,16 @@ YOKE_INLINE void yoke_find_cell(const struct yoke_grid *grid, const struct yoke_
     }
 }
 
+/* While a grid is resident its buffers hold nothing else, so halos may lie there in any order. */
 YOKE_INLINE struct yoke_address yoke_patch_address(const struct yoke_grid *grid, const struct yoke_place *place,
-                                                   const struct yoke_patch *patch, int lane, int i)
+                                                   const struct yoke_patch *patch, int lane, int i, bool is_halo)
 {
     int at[3];
     yoke_find_cell(grid, patch, i, at);
-    return yoke_address_of(grid, at, place->origin[YOKE_SPLIT_AXIS] + yoke_in_tile(lane, i, YOKE_SPLIT_AXIS));
+    struct yoke_address address = yoke_address_of(grid, at, place->origin[YOKE_SPLIT_AXIS] + yoke_in_tile(lane, i, YOKE_SPLIT_AXIS));
+    if (YOKE_Z_FIRST && is_halo)
+        address.element = (at[1] * grid->pass.axes[0].size + at[0]) * YOKE_TILE_Z + at[2];
+    return address;
 }
 
 /* Whether a cell is one that the team owns, once those are grown by so many steps' reach. Shrunk,
@@ -203,15 +208,15 @@ YOKE_INLINE bool yoke_runs_are_aligned(const struct yoke_grid *grid, const struc
 }
 
 #define YOKE_LOAD_CELL(type, name, rest...) patch->cells[i].user_##name = YOKE_SOURCE(name, address.piece)[address.element];
-#define YOKE_LOAD_PATCH(FIELDS, is_wanted) \
+#define YOKE_LOAD_PATCH(FIELDS, is_halo, is_wanted) \
     if (yoke_runs_are_aligned(grid, place)) { \
         YOKE_FOR_RUNS(i) if (is_wanted) { \
-            const struct yoke_address address = yoke_patch_address(grid, place, patch, lane, i); \
+            const struct yoke_address address = yoke_patch_address(grid, place, patch, lane, i, is_halo); \
             FIELDS(YOKE_LOAD_RUN) \
         } \
     } else { \
         YOKE_FOR_PATCH(i) if (is_wanted) { \
-            const struct yoke_address address = yoke_patch_address(grid, place, patch, lane, i); \
+            const struct yoke_address address = yoke_patch_address(grid, place, patch, lane, i, is_halo); \
             FIELDS(YOKE_LOAD_CELL) \
         } \
     }
@@ -222,13 +227,13 @@ YOKE_INLINE void yoke_load_patch(const struct yoke_grid *grid, const struct yoke
     YOKE_FOR_AXES(axis)
         patch->corner[axis] = yoke_in_grid(grid, axis, place->origin[axis] + yoke_in_tile(lane, 0, axis));
     patch->terms = yoke_no_terms();
-    YOKE_LOAD_PATCH(YOKE_FIELDS, true)
+    YOKE_LOAD_PATCH(YOKE_FIELDS, false, true)
 }
 
 YOKE_INLINE void yoke_load_halo(const struct yoke_grid *grid, const struct yoke_place *place,
                                 struct yoke_patch *patch, int lane)
 {
-    YOKE_LOAD_PATCH(YOKE_WRITTEN, yoke_is_within(place, lane, i, grid->pass.depth) & !yoke_is_within(place, lane, i, 0))
+    YOKE_LOAD_PATCH(YOKE_WRITTEN, true, yoke_is_within(place, lane, i, grid->pass.depth) & !yoke_is_within(place, lane, i, 0))
 }
 
 /* Stores the cells that the team owns, or only those in other teams' halos. */
@@ -239,13 +244,13 @@ YOKE_INLINE void yoke_store_patch(const struct yoke_grid *grid, const struct yok
     if (yoke_runs_are_aligned(grid, place)) {
         YOKE_FOR_RUNS(i)
             if (YOKE_IS_STORED(i)) {
-                const int element = yoke_patch_address(grid, place, patch, lane, i).element;
+                const int element = yoke_patch_address(grid, place, patch, lane, i, !all).element;
                 YOKE_WRITTEN(YOKE_STORE_RUN)
             }
     } else {
         YOKE_FOR_PATCH(i)
             if (YOKE_IS_STORED(i))
-                yoke_store_cell(grid, yoke_patch_address(grid, place, patch, lane, i).element, patch->cells[i]);
+                yoke_store_cell(grid, yoke_patch_address(grid, place, patch, lane, i, !all).element, patch->cells[i]);
     }
 }
 

@@ -96,7 +96,8 @@
  * element that the next loop writes. No warp width is assumed.
  * @{ */
 
-/** Makes this a team kernel: YOKE_TEAM(lanes) or YOKE_TEAM(lanes_x, lanes_y). */
+/** Makes this a team kernel: YOKE_TEAM(lanes) or YOKE_TEAM(lanes_x, lanes_y).
+ * Where the text defines YOKE_TEAMS_A_UNIT, CUDA spares registers so that so many fit a unit. */
 #define YOKE_TEAM(sides...) YOKE_TEAM_PADDED(sides, 1, 1)
 
 /** An array that a team shares: YOKE_LOCAL(float, tile, [32][33]). It starts undefined. */

@@ -19,9 +19,11 @@ static const struct app_option options[] = {
     {"steps", "K", "time steps (default: 1000)", .number = &given.steps, .most = 1000000000000},
     {"mode", "M,N,P", "half waves along each side (default: 1,1,0)", .text = &given.mode},
     {"series", "F", "write E at the probe after each step, as CSV", .text = &given.series},
-    {"probe", "X,Y,Z", "the probe's cell, from 0 (default: where E is strongest)", .text = &given.probe},
+    {"probe", "X,Y,Z", "the probe's cell, from 0 (default: where E is strongest)",
+     .text = &given.probe},
     {"image", "F", "draw a slice of E's strongest component as a PNG", .text = &given.image},
-    {"slice", "Z", "that slice, from 0 (default: where E is strongest)", .number = &given.slice, .most = YOKE_MAX_STENCIL_SIDE},
+    {"slice", "Z", "that slice, from 0 (default: where E is strongest)", .number = &given.slice,
+     .most = YOKE_MAX_STENCIL_SIDE},
     {0}};
 
 struct simulation {
@@ -78,7 +80,8 @@ static void share_fields(struct simulation *run)
         run->box.e[i] = share_array(run->e[i], run->count, sizeof(double));
         run->box.h[i] = share_array(run->h[i], run->count, sizeof(double));
         run->series[i] = given.series ? allocate(samples * sizeof(double)) : NULL;
-        run->box.series[i] = given.series ? share_array(run->series[i], samples, sizeof(double)) : NULL;
+        run->box.series[i] =
+            given.series ? share_array(run->series[i], samples, sizeof(double)) : NULL;
     }
 }
 
@@ -94,7 +97,8 @@ static struct yoke_stencil *set_up(struct simulation *run)
     find_peak(run);
     if (given.series && !given.probe) {
         memcpy(run->box.probe, run->peak, sizeof run->peak);
-        must(yoke_stencil_set(stencil, (struct yoke_stencil_argument){"probe", NULL, run->peak, sizeof run->peak}));
+        must(yoke_stencil_set(
+            stencil, (struct yoke_stencil_argument){"probe", NULL, run->peak, sizeof run->peak}));
     }
     const int *cells = run->box.cells, *probe = run->box.probe;
     for (int i = 0; i < 3; i++) {
@@ -113,7 +117,8 @@ static bool write_series(FILE *stream, const void *content)
         double e[3];
         for (int i = 0; i < 3; i++)
             e[i] = 0.0 + (step ? run->series[i][step - 1] : run->first_sample[i]);
-        written = fprintf(stream, "%ld,%.17g,%.17g,%.17g,%.17g\n", step, (double)step * step_seconds, e[0], e[1], e[2]) > 0;
+        written = fprintf(stream, "%ld,%.17g,%.17g,%.17g,%.17g\n", step,
+                          (double)step * step_seconds, e[0], e[1], e[2]) > 0;
     }
     return written;
 }
@@ -121,7 +126,9 @@ static bool write_series(FILE *stream, const void *content)
 static void draw_slice(const struct simulation *run)
 {
     const struct grid slice = grid_allocate(run->box.cells[0], run->box.cells[1], 1);
-    const double *values = run->e[run->component] + grid_cells(slice) * (size_t)(given.slice < 0 ? run->peak[2] : given.slice);
+    const double *values =
+        run->e[run->component] +
+        grid_cells(slice) * (size_t)(given.slice < 0 ? run->peak[2] : given.slice);
     for (size_t i = 0; i < grid_cells(slice); i++)
         slice.values[i] = (float)values[i];
     grid_draw(given.image, slice, GRID_SIGNED);
@@ -154,9 +161,14 @@ static void run(void)
         free(run.h[i]);
         free(run.series[i]);
     }
-    json_object_update_new(result, json_pack("{sf sf sf}", "step_seconds", yoke_fdtd_step_seconds(run.box.cells), "frequency",
-                                             yoke_fdtd_mode_frequency(run.box.cells, run.mode), "max_error", error));
+    json_object_update_new(result, json_pack("{sf sf sf}", "step_seconds",
+                                             yoke_fdtd_step_seconds(run.box.cells), "frequency",
+                                             yoke_fdtd_mode_frequency(run.box.cells, run.mode),
+                                             "max_error", error));
     print_result(result);
 }
 
-const struct app fdtd_app = {"fdtd", "Simulate a radio wave in a conducting box (Yee's method).", {options, stencil_option_table}, run};
+const struct app fdtd_app = {"fdtd",
+                             "Simulate a radio wave in a conducting box (Yee's method).",
+                             {options, stencil_option_table},
+                             run};

@@ -18,7 +18,8 @@ static struct {
 static const struct app_option options[] = {
     {"size", "N", "cells along a side (default: as the files have, or 512)", .number = &given.side,
      .least = 1, .most = LONGEST_SIDE},
-    {"layers", "L", "layers of cells, as in Hotspot3D (default: 1)", .number = &given.layers, .least = 1, .most = LONGEST_SIDE},
+    {"layers", "L", "layers of cells, as in Hotspot3D (default: 1)", .number = &given.layers,
+     .least = 1, .most = LONGEST_SIDE},
     {"steps", "K", "time steps (default: 1000)", .number = &given.steps, .most = 1000000000000},
     {"temp", "F", "starting temperatures: one a line, or an earlier --out",
      .text = &given.temperature},
@@ -32,18 +33,23 @@ static void load_chip(struct grid *temperature, struct grid *power)
 {
     if (!given.temperature != !given.power)
         fail(EXIT_USAGE, "--temp and --power go together");
-    const int side = given.side || given.temperature ? (int)given.side : DEFAULT_SIDE, layers = (int)given.layers;
+    const int side = given.side || given.temperature ? (int)given.side : DEFAULT_SIDE,
+              layers = (int)given.layers;
     require_grid((double)side * side * layers, 2 * sizeof(float));
-    *temperature = given.temperature ? grid_read(given.temperature, side, layers, YOKE_MAX_CELLS) : grid_allocate(side, side, layers);
-    *power = given.power ? grid_read(given.power, temperature->rows, layers, YOKE_MAX_CELLS) : grid_allocate(side, side, layers);
+    *temperature = given.temperature ? grid_read(given.temperature, side, layers, YOKE_MAX_CELLS)
+                                     : grid_allocate(side, side, layers);
+    *power = given.power ? grid_read(given.power, temperature->rows, layers, YOKE_MAX_CELLS)
+                         : grid_allocate(side, side, layers);
 }
 
 /* The stencil comes first, so that a chip too large is refused before it is generated. */
-static json_t *simulate(struct grid temperature, struct grid power, const struct yoke_stencil_options *placement)
+static json_t *simulate(struct grid temperature, struct grid power,
+                        const struct yoke_stencil_options *placement)
 {
     start_runtime();
     const size_t cells = grid_cells(power);
-    const struct yoke_hotspot chip = {power.columns, power.rows, power.layers, share_array(temperature.values, cells, sizeof(float)),
+    const struct yoke_hotspot chip = {power.columns, power.rows, power.layers,
+                                      share_array(temperature.values, cells, sizeof(float)),
                                       share_array(power.values, cells, sizeof(float))};
     struct yoke_stencil *stencil;
     must(yoke_hotspot_create(&chip, placement, &stencil));
@@ -74,10 +80,13 @@ static void run(void)
     if (given.image)
         grid_draw(given.image, temperature, GRID_HEAT);
     free(temperature.values);
-    json_object_update_new(result,
-                           json_pack("{si si sf sf sf}", "size", power.rows, "layers", power.layers, "min", summary.least, "max", summary.most, "mean", summary.mean));
+    json_object_update_new(result, json_pack("{si si sf sf sf}", "size", power.rows, "layers",
+                                             power.layers, "min", summary.least, "max",
+                                             summary.most, "mean", summary.mean));
     print_result(result);
 }
 
-const struct app hotspot_app = {"hotspot", "Simulate the heat in a chip (Rodinia's Hotspot).",
-                                {options, stencil_option_table}, run};
+const struct app hotspot_app = {"hotspot",
+                                "Simulate the heat in a chip (Rodinia's Hotspot).",
+                                {options, stencil_option_table},
+                                run};

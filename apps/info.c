@@ -110,5 +110,5 @@ static void run(void)
     must(yoke_shutdown());
 }
 
-const struct app info_app = {"info", "Show the topology, devices, backends and schedulers.",
-                             {NULL}, run};
+const struct app info_app = {
+    "info", "Show the topology, devices, backends and schedulers.", {NULL}, run};

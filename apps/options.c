@@ -46,7 +46,8 @@ static void store(const struct app_option *option, const char *value)
     }
 }
 
-int read_numbers(const char *option, const char *text, const char *example, int least, int most, int *numbers)
+int read_numbers(const char *option, const char *text, const char *example, int least, int most,
+                 int *numbers)
 {
     const char separator = example[strspn(example, "0123456789")];
     int count = 0;

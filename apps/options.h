@@ -17,7 +17,8 @@ extern struct common_options {
 } common_options;
 
 /* Reads from `least` to `most` whole numbers, parted as in `example`, and returns their count. */
-int read_numbers(const char *option, const char *text, const char *example, int least, int most, int *numbers);
+int read_numbers(const char *option, const char *text, const char *example, int least, int most,
+                 int *numbers);
 
 struct app;
 

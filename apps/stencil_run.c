@@ -4,8 +4,11 @@
 
 #include <string.h>
 
-static const char *const form_names[] = {[YOKE_FORM_AUTO] = "auto", [YOKE_FORM_PLAIN] = "plain",
-                                         [YOKE_FORM_REGISTERS] = "registers", [YOKE_FORM_CACHE] = "cache", [YOKE_FORM_RESIDENT] = "resident"};
+static const char *const form_names[] = {[YOKE_FORM_AUTO] = "auto",
+                                         [YOKE_FORM_PLAIN] = "plain",
+                                         [YOKE_FORM_REGISTERS] = "registers",
+                                         [YOKE_FORM_CACHE] = "cache",
+                                         [YOKE_FORM_RESIDENT] = "resident"};
 
 static struct {
     const char *form, *devices;
@@ -13,9 +16,12 @@ static struct {
 } given = {.form = "auto"};
 
 const struct app_option stencil_option_table[] = {
-    {"devices", "I,J", "split the grid over these devices, as `yoke info` numbers them", .text = &given.devices},
-    {"form", "F", "auto, plain (one step a launch), registers, resident or cache", .text = &given.form},
-    {"depth", "D", "steps in a launch (default: modelled)", .number = &given.depth, .least = 1, .most = YOKE_MAX_DEPTH},
+    {"devices", "I,J", "split the grid over these devices, as `yoke info` numbers them",
+     .text = &given.devices},
+    {"form", "F", "auto, plain (one step a launch), registers, resident or cache",
+     .text = &given.form},
+    {"depth", "D", "steps in a launch (default: modelled)", .number = &given.depth, .least = 1,
+     .most = YOKE_MAX_DEPTH},
     {0}};
 
 struct yoke_stencil_options read_stencil_options(void)
@@ -23,10 +29,12 @@ struct yoke_stencil_options read_stencil_options(void)
     struct yoke_stencil_options options = {.tiling.depth = (int)given.depth};
     while (strcmp(form_names[options.tiling.form], given.form) != 0)
         if (++options.tiling.form > YOKE_FORM_RESIDENT)
-            fail(EXIT_USAGE, "--form takes auto, plain, registers, resident or cache, not '%s'", given.form);
+            fail(EXIT_USAGE, "--form takes auto, plain, registers, resident or cache, not '%s'",
+                 given.form);
     int devices[YOKE_MAX_SLABS];
     if (given.devices)
-        options.slab_count = read_numbers("devices", given.devices, "0,1", 1, YOKE_MAX_SLABS, devices);
+        options.slab_count =
+            read_numbers("devices", given.devices, "0,1", 1, YOKE_MAX_SLABS, devices);
     for (int slab = 0; slab < options.slab_count; slab++)
         options.slabs[slab].device = devices[slab];
     return options;
@@ -42,7 +50,8 @@ void require_grid(double cells, size_t cell_bytes)
 starpu_data_handle_t share_array(void *elements, size_t count, size_t element_size)
 {
     starpu_data_handle_t handle;
-    starpu_vector_data_register(&handle, STARPU_MAIN_RAM, (uintptr_t)elements, (uint32_t)count, element_size);
+    starpu_vector_data_register(&handle, STARPU_MAIN_RAM, (uintptr_t)elements, (uint32_t)count,
+                                element_size);
     return handle;
 }
 
@@ -58,8 +67,10 @@ json_t *run_stencil(struct yoke_stencil *stencil, double cells, long steps)
     const double seconds = run_steps(steps, advance, stencil);
     const struct yoke_tiling tiling = yoke_stencil_tiling(stencil, 0);
     json_t *result = begin_result(seconds);
-    json_object_update_new(result, json_pack("{ss si sI sf}", "form", form_names[tiling.form], "depth", tiling.depth, "steps",
-                                             (json_int_t)steps, "updates_per_second", steps ? cells * (double)steps / seconds : 0));
+    json_object_update_new(result,
+                           json_pack("{ss si sI sf}", "form", form_names[tiling.form], "depth",
+                                     tiling.depth, "steps", (json_int_t)steps, "updates_per_second",
+                                     steps ? cells * (double)steps / seconds : 0));
     yoke_stencil_destroy(stencil);
     return result;
 }

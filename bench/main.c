@@ -85,7 +85,7 @@ int main(int argc, char **argv)
     settings.suite = read_options(argc, argv);
     void (*suite)(void) = strcmp(settings.suite, "batch") == 0     ? batch_suite
                           : strcmp(settings.suite, "kernels") == 0 ? kernels_suite
- : strcmp(settings.suite, "stencil") == 0 ? stencil_suite
+                          : strcmp(settings.suite, "stencil") == 0 ? stencil_suite
                                                                    : NULL;
     if (!suite)
         die(2, "unknown suite '%s'; the suites are: batch, kernels, stencil", settings.suite);

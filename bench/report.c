@@ -20,7 +20,10 @@ static void report_json(const struct comparison *c)
     const double updates = c->workload->cells * c->workload->steps;
     const int *tile = latest_tiling.tile;
     if (updates)
-        json_object_update_new(line, json_pack("{sf sf si s[iii]}", "updates_per_second", updates / c->seconds, "peer_updates_per_second", updates / c->peer_seconds, "depth", latest_tiling.depth, "tile", tile[0], tile[1], tile[2]));
+        json_object_update_new(
+            line, json_pack("{sf sf si s[iii]}", "updates_per_second", updates / c->seconds,
+                            "peer_updates_per_second", updates / c->peer_seconds, "depth",
+                            latest_tiling.depth, "tile", tile[0], tile[1], tile[2]));
     if (c->batch)
         json_object_set_new(line, "batch", json_integer(c->batch));
     if (c->variant)
@@ -50,7 +53,8 @@ static void report_row(const struct comparison *c)
            scale * c->seconds, c->peer->name, scale * c->peer_seconds,
            c->peer_seconds / c->seconds);
     if (c->workload->cells)
-        printf("  %.3g G updates/s at depth %d", 1e-9 * c->workload->cells * c->workload->steps / c->seconds, latest_tiling.depth);
+        printf("  %.3g G updates/s at depth %d",
+               1e-9 * c->workload->cells * c->workload->steps / c->seconds, latest_tiling.depth);
     if (c->variant)
         printf("  %s %d", c->peer->variant_meaning, c->variant);
     if (c->predicted_seconds)

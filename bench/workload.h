@@ -31,8 +31,9 @@ struct workload {
     double bytes;    /* The least that a step moves, if memory is what bounds it. */
     bool gain_varies;
     struct field fields[MAX_FIELDS];
-    int result; /* The field that is checked. */
-    double signed_tolerance; /* If it changes sign: the error allowed, as a share of its largest value. */
+    int result;              /* The field that is checked. */
+    double signed_tolerance; /* If it changes sign: the error allowed, as a share of its largest
+                                value. */
 
     struct yoke_kernel *kernels[MAX_KERNELS];
     step_function *yoke, *cuda;
@@ -42,7 +43,8 @@ struct workload {
     /* Of a stencil, for which Yoke is given `create` in place of kernels and a step. */
     double cells;
     struct stencil_problem problem;
-    yoke_status (*create)(const struct workload *workload, void *const *fields, struct yoke_stencil **stencil);
+    yoke_status (*create)(const struct workload *workload, void *const *fields,
+                          struct yoke_stencil **stencil);
 };
 
 static inline float gain_at(const struct workload *workload, int step)

@@ -286,6 +286,6 @@ bool yoke_device_at(int index, struct yoke_device_info *info)
                                       .memory = device->memory,
                                       .accelerator = device->accelerator,
                                       .teams = device->teams,
-.batch_model = device->batch_model};
+                                      .batch_model = device->batch_model};
     return true;
 }

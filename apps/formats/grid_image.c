@@ -14,7 +14,8 @@ enum { LEAST_PIXELS = 512, SHADES = 256 };
 /* Colours at even steps. Heat's are each lighter than the last, so that they also read in grey. */
 static const float ramps[][5][3] = {
     [GRID_HEAT] = {{8, 8, 32}, {72, 20, 120}, {184, 52, 88}, {248, 140, 24}, {252, 248, 180}},
-    [GRID_SIGNED] = {{16, 56, 128}, {96, 156, 208}, {250, 250, 250}, {228, 124, 96}, {140, 16, 36}}};
+    [GRID_SIGNED] = {
+        {16, 56, 128}, {96, 156, 208}, {250, 250, 250}, {228, 124, 96}, {140, 16, 36}}};
 
 struct picture {
     struct grid grid;
@@ -44,11 +45,13 @@ static bool write_png(FILE *stream, const void *content)
     const double most = picture->scale == GRID_HEAT ? summary.most : -least;
     const double scale = most > least ? (SHADES - 1) / (most - least) : 0;
     const size_t columns = (size_t)grid->columns, rows = (size_t)grid->rows;
-    const size_t zoom = howmany(LEAST_PIXELS, MAX(columns, rows)), width = zoom * columns, height = zoom * rows;
+    const size_t zoom = howmany(LEAST_PIXELS, MAX(columns, rows)), width = zoom * columns,
+                 height = zoom * rows;
     png_byte *pixels = allocate(width * height), palette[SHADES][3];
     for (size_t y = 0; y < height; y++)
         for (size_t x = 0; x < width; x++)
-            pixels[y * width + x] = (png_byte)lrint(scale * (grid->values[y / zoom * columns + x / zoom] - least));
+            pixels[y * width + x] =
+                (png_byte)lrint(scale * (grid->values[y / zoom * columns + x / zoom] - least));
     fill_palette(picture->scale, palette);
 
     png_image image = {.version = PNG_IMAGE_VERSION,

@@ -101,7 +101,8 @@ struct grid grid_read(const char *path, int side, int layers, size_t most_cells)
     struct reader *reader = &(struct reader){.path = path, .stream = fopen(path, "re")};
     if (!reader->stream)
         fail(EXIT_USAGE, "cannot read %s: %s", path, strerror(errno));
-    float *values = read_values(reader, side ? grid_cells((struct grid){side, side, layers, NULL}) : most_cells);
+    float *values = read_values(reader, side ? grid_cells((struct grid){side, side, layers, NULL})
+                                             : most_cells);
     fclose(reader->stream);
 
     reader->line++;
@@ -110,9 +111,11 @@ struct grid grid_read(const char *path, int side, int layers, size_t most_cells)
     const int found = side ? side : (int)sqrt((double)reader->count / layers);
     const size_t cells = grid_cells((struct grid){found, found, layers, NULL});
     if (side && reader->count != cells)
-        REFUSE("the file ends after %zu values, and a %d x %d x %d grid needs %zu", reader->count, side, side, layers, cells);
+        REFUSE("the file ends after %zu values, and a %d x %d x %d grid needs %zu", reader->count,
+               side, side, layers, cells);
     if (reader->count != cells)
-        REFUSE("the file ends after %zu values, which is not a square grid of %d layer%s", reader->count, layers, layers > 1 ? "s" : "; see --layers");
+        REFUSE("the file ends after %zu values, which is not a square grid of %d layer%s",
+               reader->count, layers, layers > 1 ? "s" : "; see --layers");
     const struct grid grid = grid_allocate(found, found, layers);
     for (size_t i = 0; i < cells; i++)
         *cell_at_line(&grid, i) = values[i];

@@ -50,7 +50,8 @@ static bool write_and_close(FILE *stream, bool (*write)(FILE *, const void *), c
     return written;
 }
 
-void check_output_paths(const char *option, const char *path, const char *other_option, const char *other_path)
+void check_output_paths(const char *option, const char *path, const char *other_option,
+                        const char *other_path)
 {
     if (path)
         check_output_path(path);

@@ -6,7 +6,8 @@
 
 /* Ends the program if a path could not be written, or if both are one, so that a long run is not
  * wasted. Each follows its option's name, and may be NULL. */
-void check_output_paths(const char *option, const char *path, const char *other_option, const char *other_path);
+void check_output_paths(const char *option, const char *path, const char *other_option,
+                        const char *other_path);
 
 /* `write` returns false, with errno set, if it failed. */
 void write_output(const char *path, bool (*write)(FILE *stream, const void *content),

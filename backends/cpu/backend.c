@@ -49,7 +49,8 @@ static yoke_status open_device(struct yoke_device *device)
     device->compiler.target = describe_processor(device->name, sizeof device->name);
     device->state = yoke_widths_create(device->workers);
     const long cache = sysconf(_SC_LEVEL2_CACHE_SIZE);
-    device->teams = (struct yoke_team_limits){device->workers, YOKE_MAX_LANES, (size_t)MAX(cache, LEAST_CACHE), false};
+    device->teams = (struct yoke_team_limits){device->workers, YOKE_MAX_LANES,
+                                              (size_t)MAX(cache, LEAST_CACHE), false};
     AUTO_FREE char *flags = NULL;
     if (!device->compiler.target || !device->state ||
         asprintf(&flags,

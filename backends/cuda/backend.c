@@ -52,7 +52,9 @@ static yoke_status open_device(struct yoke_device *device)
         starpu_cuda_get_device_properties((unsigned)device->first_worker);
     snprintf(device->name, sizeof device->name, "%s", properties->name);
     device->accelerator = true;
-    device->teams = (struct yoke_team_limits){properties->multiProcessorCount, properties->maxThreadsPerBlock, properties->sharedMemPerBlockOptin, properties->cooperativeLaunch};
+    device->teams = (struct yoke_team_limits){
+        properties->multiProcessorCount, properties->maxThreadsPerBlock,
+        properties->sharedMemPerBlockOptin, properties->cooperativeLaunch};
     state->overlaps = properties->major >= 9;
     yoke_cuda_compiler_open(device, 10 * properties->major + properties->minor);
 

@@ -85,7 +85,8 @@ template <typename T> struct yoke_pointer<const T> {
 
 YOKE_ENTRIES(yoke_small, YOKE_PLAIN_POINTER, true, YOKE_COVER(false))
 #if YOKE_IS_TEAM && !YOKE_REDUCTION_COUNT
-/* Teams are placed alike at any size, so the small entries serve, and compiling takes half as long. */
+/* Teams are placed alike at any size, so the small entries serve, and compiling takes half as long.
+ */
 #elif YOKE_INPUT_COUNT
 YOKE_ENTRIES(yoke_large, YOKE_RESTRICTED_POINTER, false, YOKE_COVER(true))
 #else

@@ -23,7 +23,8 @@ struct yoke_geometry yoke_cuda_geometry(const struct yoke_cuda_launcher *launche
     if (call->kernel->wrapped)
         return (struct yoke_geometry){0};
     const struct yoke_cuda_program *program = call->kernel->programs[launcher->device->index];
-    struct yoke_geometry geometry = yoke_geometry_for(&call->kernel->layout, extents, &program->limits);
+    struct yoke_geometry geometry =
+        yoke_geometry_for(&call->kernel->layout, extents, &program->limits);
     geometry.dynamic_bytes = program->dynamic_bytes;
     return geometry;
 }
@@ -45,8 +46,11 @@ cudaError_t yoke_cuda_launch_kernel(struct yoke_cuda_target *target, cudaKernel_
     const dim3 grid = {geometry.groups[0], geometry.groups[1], geometry.groups[2]};
     const dim3 block = {geometry.lanes[0], geometry.lanes[1], 1};
     if (target->graph) {
-        const struct cudaKernelNodeParams launch = {
-            .func = kernel, .gridDim = grid, .blockDim = block, .sharedMemBytes = geometry.dynamic_bytes, .kernelParams = arguments};
+        const struct cudaKernelNodeParams launch = {.func = kernel,
+                                                    .gridDim = grid,
+                                                    .blockDim = block,
+                                                    .sharedMemBytes = geometry.dynamic_bytes,
+                                                    .kernelParams = arguments};
         cudaGraphNode_t node;
         const cudaError_t error = cudaGraphAddKernelNode(&node, target->graph, NULL, 0, &launch);
         return error ? error : append_node(target, node, overlaps);
@@ -56,7 +60,8 @@ cudaError_t yoke_cuda_launch_kernel(struct yoke_cuda_target *target, cudaKernel_
     cudaLaunchAttribute together = {.id = cudaLaunchAttributeCooperative, .val.cooperative = 1};
     const cudaLaunchConfig_t launch = {.gridDim = grid,
                                        .blockDim = block,
-                                       .dynamicSmemBytes = geometry.dynamic_bytes, .stream = target->stream,
+                                       .dynamicSmemBytes = geometry.dynamic_bytes,
+                                       .stream = target->stream,
                                        .attrs = geometry.together ? &together : &overlap,
                                        .numAttrs = geometry.together || overlaps};
     return cudaLaunchKernelExC(&launch, kernel, arguments);

@@ -66,7 +66,10 @@ YOKE_INLINE void yoke_meet(unsigned *counter)
         const unsigned others = gridDim.x * gridDim.y * gridDim.z - 1;
         const unsigned share = blockIdx.x | blockIdx.y | blockIdx.z ? 1 : (1U << 31) - others;
         unsigned before, now;
-        asm volatile("atom.add.release.gpu.u32 %0, [%1], %2;" : "=r"(before) : "l"(counter), "r"(share) : "memory");
+        asm volatile("atom.add.release.gpu.u32 %0, [%1], %2;"
+                     : "=r"(before)
+                     : "l"(counter), "r"(share)
+                     : "memory");
         do
             asm volatile("ld.acquire.gpu.u32 %0, [%1];" : "=r"(now) : "l"(counter) : "memory");
         while ((int)(before ^ now) >= 0);

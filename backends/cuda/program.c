@@ -54,8 +54,8 @@ void yoke_cuda_compiler_open(struct yoke_device *device, int capability)
     nvrtcVersion(&major, &minor);
     snprintf(state->version, sizeof state->version, "NVRTC %d.%d", major, minor);
     snprintf(state->options, sizeof state->options,
-             "-arch=sm_%d -default-device -std=c++20 -lineinfo -w -split-compile=4 -fmad=%s", capability,
-             yoke_machine.options.no_fma ? "false" : "true");
+             "-arch=sm_%d -default-device -std=c++20 -lineinfo -w -split-compile=4 -fmad=%s",
+             capability, yoke_machine.options.no_fma ? "false" : "true");
     device->compiler = (struct yoke_compiler){.target = device->name,
                                               .options = state->options,
                                               .version = state->version,
@@ -63,8 +63,8 @@ void yoke_cuda_compiler_open(struct yoke_device *device, int capability)
 }
 
 /* Asking for the attributes also loads the code, which would otherwise wait for a first launch. */
-static yoke_status find_entry(const struct yoke_device *device, struct yoke_cuda_program *program, const char *name,
-                              const char *suffix, cudaKernel_t *entry)
+static yoke_status find_entry(const struct yoke_device *device, struct yoke_cuda_program *program,
+                              const char *name, const char *suffix, cudaKernel_t *entry)
 {
     char symbol[64];
     snprintf(symbol, sizeof symbol, "%s%s", name, suffix);
@@ -79,7 +79,10 @@ static yoke_status find_entry(const struct yoke_device *device, struct yoke_cuda
     if (needed > device->teams.local_memory)
         return yoke_fail(YOKE_BAD_KERNEL, "its local arrays take %zu bytes, and the device has %zu",
                          needed, device->teams.local_memory);
-    return yoke_cuda_status(cudaKernelSetAttributeForDevice(*entry, cudaFuncAttributeMaxDynamicSharedMemorySize, (int)program->dynamic_bytes, device->id), "reserve shared memory");
+    return yoke_cuda_status(
+        cudaKernelSetAttributeForDevice(*entry, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                        (int)program->dynamic_bytes, device->id),
+        "reserve shared memory");
 }
 
 static yoke_status fill_program(const struct yoke_device *device, const struct yoke_layout *layout,

@@ -70,7 +70,8 @@ static yoke_status open_device(struct yoke_device *device)
     snprintf(state->version, sizeof state->version, "%s %s", platform, driver);
     device->accelerator = !(type & CL_DEVICE_TYPE_CPU);
     device->largest_buffer = largest_buffer;
-    device->teams = (struct yoke_team_limits){(int)units, (int)MIN(lanes, YOKE_MAX_LANES), local_memory, false};
+    device->teams =
+        (struct yoke_team_limits){(int)units, (int)MIN(lanes, YOKE_MAX_LANES), local_memory, false};
     /* C's division and square root are exact, and OpenCL's only on request. */
     snprintf(state->options, sizeof state->options, "-cl-std=CL1.2 -w -DYOKE_ON_CORES=%d%s",
              !device->accelerator,

@@ -10,14 +10,16 @@ static dim3 block_for(const stencil_problem &p)
 
 static dim3 grid_for(const stencil_problem &p)
 {
-    return dim3(blocks(p.nx, block_for(p).x), blocks(p.ny, block_for(p).y), blocks(p.nz, LAYERS_A_THREAD));
+    return dim3(blocks(p.nx, block_for(p).x), blocks(p.ny, block_for(p).y),
+                blocks(p.nz, LAYERS_A_THREAD));
 }
 
 STEP(cuda_hotspot)
 {
     const stencil_problem &p = job->problem;
     float *const *t = (float *const *)fields;
-    (p.nz > 1 ? hotspot_3d : hotspot)<<<grid_for(p), block_for(p), ON_STREAM>>>(t[step % 2], t[1 - step % 2], t[2], p);
+    (p.nz > 1 ? hotspot_3d : hotspot)<<<grid_for(p), block_for(p), ON_STREAM>>>(
+        t[step % 2], t[1 - step % 2], t[2], p);
 }
 
 STEP(cuda_fdtd)
@@ -33,5 +35,6 @@ STEP(cuda_fdtd)
 STEP(cuda_phases)
 {
     const stencil_problem &p = job->problem;
-    phases<<<grid_for(p), block_for(p), ON_STREAM>>>((double *)fields[step % 2], (double *)fields[1 - step % 2], p);
+    phases<<<grid_for(p), block_for(p), ON_STREAM>>>((double *)fields[step % 2],
+                                                     (double *)fields[1 - step % 2], p);
 }

@@ -66,17 +66,20 @@ static void open_device(void)
     check(error);
     shared.queue = clCreateCommandQueue(shared.context, device, 0, &error);
     check(error);
-    shared.program = clCreateProgramWithSource(shared.context, 2, (const char *[]){source, stencil_kernels_text}, NULL, &error);
+    shared.program = clCreateProgramWithSource(
+        shared.context, 2, (const char *[]){source, stencil_kernels_text}, NULL, &error);
     check(error);
     check(clBuildProgram(shared.program, 1, &device, "", NULL, NULL));
 }
 
-static void enqueue(const struct workload *workload, cl_kernel kernel, const cl_mem *fields, int step, size_t width)
+static void enqueue(const struct workload *workload, cl_kernel kernel, const cl_mem *fields,
+                    int step, size_t width)
 {
     const cl_uint count = (cl_uint)field_count(workload);
     const bool in_place = count == 1 || workload->opencl[1];
     for (cl_uint i = 0; i < count; i++)
-        check(clSetKernelArg(kernel, i, sizeof(cl_mem), &fields[i < 2 && !in_place ? (i + (cl_uint)step) % 2 : i]));
+        check(clSetKernelArg(kernel, i, sizeof(cl_mem),
+                             &fields[i < 2 && !in_place ? (i + (cl_uint)step) % 2 : i]));
     const size_t n = (size_t)workload->size;
     size_t local[3] = {width, GROUP / width, 1};
     size_t range[3] = {strcmp(workload->opencl[0], "copy") == 0 ? n / 4 : n, n, 1};
@@ -123,7 +126,7 @@ static double run_opencl(const struct workload *workload, int width, void *resul
     const double began = seconds_now();
     for (int step = 0; step < workload->steps; step++)
         for (int i = 0; i < kernel_count; i++)
- enqueue(workload, kernels[i], fields, step, (size_t)width);
+            enqueue(workload, kernels[i], fields, step, (size_t)width);
     check(clFinish(shared.queue));
     const double seconds = seconds_now() - began;
 
@@ -133,7 +136,7 @@ static double run_opencl(const struct workload *workload, int width, void *resul
     for (int i = 0; i < count; i++)
         clReleaseMemObject(fields[i]);
     for (int i = 0; i < kernel_count; i++)
- clReleaseKernel(kernels[i]);
+        clReleaseKernel(kernels[i]);
     return seconds;
 }
 

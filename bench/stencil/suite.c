@@ -11,13 +11,16 @@
 
 #define BEYOND_CACHES 4e8
 
-static yoke_status create_hotspot(const struct workload *workload, void *const *fields, struct yoke_stencil **stencil)
+static yoke_status create_hotspot(const struct workload *workload, void *const *fields,
+                                  struct yoke_stencil **stencil)
 {
     const struct stencil_problem *p = &workload->problem;
-    return yoke_hotspot_create(&(struct yoke_hotspot){p->nx, p->ny, p->nz, fields[0], fields[2]}, NULL, stencil);
+    return yoke_hotspot_create(&(struct yoke_hotspot){p->nx, p->ny, p->nz, fields[0], fields[2]},
+                               NULL, stencil);
 }
 
-static yoke_status create_fdtd(const struct workload *workload, void *const *fields, struct yoke_stencil **stencil)
+static yoke_status create_fdtd(const struct workload *workload, void *const *fields,
+                               struct yoke_stencil **stencil)
 {
     const struct stencil_problem *p = &workload->problem;
     const struct yoke_fdtd box = {.cells = {p->nx, p->ny, p->nz},
@@ -26,7 +29,8 @@ static yoke_status create_fdtd(const struct workload *workload, void *const *fie
     return yoke_fdtd_create(&box, NULL, stencil);
 }
 
-static yoke_status create_torus(const struct workload *workload, void *const *fields, struct yoke_stencil **stencil)
+static yoke_status create_torus(const struct workload *workload, void *const *fields,
+                                struct yoke_stencil **stencil)
 {
     return create_phases(fields[0], workload->size, NULL, stencil);
 }
@@ -35,7 +39,8 @@ static void describe_hotspot(struct workload *workload, size_t cells)
 {
     struct stencil_problem *p = &workload->problem;
     const double thickness = 0.0005, area = 0.016 * 0.016 / p->nx / p->ny;
-    const double dt = yoke_hotspot_step_seconds(&(struct yoke_hotspot){p->nx, p->ny, p->nz, NULL, NULL});
+    const double dt =
+        yoke_hotspot_step_seconds(&(struct yoke_hotspot){p->nx, p->ny, p->nz, NULL, NULL});
     const double scale = dt / (0.5 * 1.75e6 * thickness * area);
     p->power = (float)scale;
     p->x = p->y = (float)(scale * 200 * thickness);
@@ -83,7 +88,8 @@ static void describe_phases(struct workload *workload, size_t cells)
     workload->opencl[0] = "phases";
 }
 
-/* A depth of 0 makes a cube. Each list of sides ends far beyond the caches, or as the paper's do. */
+/* A depth of 0 makes a cube. Each list of sides ends far beyond the caches, or as the paper's do.
+ */
 static const struct family {
     const char *name;
     void (*describe)(struct workload *workload, size_t cells);
@@ -104,14 +110,17 @@ static void measure_side(const struct family *family, int side)
 {
     struct workload workload = {.name = family->name,
                                 .size = side,
-                                .problem = {.nx = side, .ny = (int)ceil(family->height * side), .nz = family->depth ? family->depth : side}};
+                                .problem = {.nx = side,
+                                            .ny = (int)ceil(family->height * side),
+                                            .nz = family->depth ? family->depth : side}};
     workload.cells = (double)side * workload.problem.ny * workload.problem.nz;
     if (!is_wanted(&workload))
         return;
     if (workload.cells > YOKE_MAX_CELLS)
         die(2, "a grid has %d cells at most", YOKE_MAX_CELLS);
     family->describe(&workload, (size_t)workload.cells);
-    const double affordable = (settings.on_gpu ? 3e11 : 3e9 * MIN(settings.cores, 8)) / workload.bytes;
+    const double affordable =
+        (settings.on_gpu ? 3e11 : 3e9 * MIN(settings.cores, 8)) / workload.bytes;
     workload.steps = (int)MAX(MIN(affordable, 10000) / (settings.quick ? 4 : 2), 16) * 2;
     workload.bytes = workload.bytes > BEYOND_CACHES ? workload.bytes : 0;
     MEASURE(&workload, native_peer() == &stream_peer ? &cuda_graph_peer : native_peer());
@@ -119,10 +128,12 @@ static void measure_side(const struct family *family, int side)
 
 void stencil_suite(void)
 {
-    for (const struct family *family = families; family < families + sizeof families / sizeof *families; family++) {
+    for (const struct family *family = families;
+         family < families + sizeof families / sizeof *families; family++) {
         if (settings.size && (settings.workload || family->depth))
             measure_side(family, settings.size);
-        for (const int *side = settings.quick ? family->quick_sides : family->sides; !settings.size && *side; side++)
+        for (const int *side = settings.quick ? family->quick_sides : family->sides;
+             !settings.size && *side; side++)
             measure_side(family, *side);
     }
 }

@@ -13,7 +13,8 @@ extern struct yoke_kernel yoke_hotspot_flat, yoke_hotspot_layered;
 #define MOST_POWER_DENSITY 3e6
 #define RODINIA_STEP (0.001 * 0.5 * THICKNESS * SPECIFIC_HEAT / MOST_POWER_DENSITY)
 
-/* One cell's heat capacity, and its conductances to its neighbours and to the air. That to the air is also that to the next layer. */
+/* One cell's heat capacity, and its conductances to its neighbours and to the air. That to the air
+ * is also that to the next layer. */
 struct cell {
     double capacity, x, y, ambient;
 };
@@ -30,7 +31,8 @@ static struct cell cell_of(const struct yoke_hotspot *chip)
 double yoke_hotspot_step_seconds(const struct yoke_hotspot *chip)
 {
     const struct cell cell = cell_of(chip);
-    const double stable = cell.capacity / (2 * cell.x + 2 * cell.y + (chip->layers > 1 ? 3 : 1) * cell.ambient);
+    const double stable =
+        cell.capacity / (2 * cell.x + 2 * cell.y + (chip->layers > 1 ? 3 : 1) * cell.ambient);
     return RODINIA_STEP <= stable ? RODINIA_STEP : 0.9 * stable;
 }
 
@@ -59,7 +61,8 @@ void yoke_hotspot_generate(const struct yoke_hotspot *chip, float *temperature, 
             }
 }
 
-yoke_status yoke_hotspot_create(const struct yoke_hotspot *chip, const struct yoke_stencil_options *options,
+yoke_status yoke_hotspot_create(const struct yoke_hotspot *chip,
+                                const struct yoke_stencil_options *options,
                                 struct yoke_stencil **stencil)
 {
     if (chip->columns < 1 || chip->rows < 1 || chip->layers < 1)
@@ -71,6 +74,7 @@ yoke_status yoke_hotspot_create(const struct yoke_hotspot *chip, const struct yo
     const struct yoke_stencil_spec spec = {
         .stages = {chip->layers > 1 ? &yoke_hotspot_layered : &yoke_hotspot_flat},
         .size = {chip->columns, chip->rows, chip->layers},
-        .arguments = {YOKE_DATA("t", chip->temperature), YOKE_DATA("power", chip->power), YOKE_NAMED(rates)}};
+        .arguments = {YOKE_DATA("t", chip->temperature), YOKE_DATA("power", chip->power),
+                      YOKE_NAMED(rates)}};
     return yoke_stencil_create(&spec, options, stencil);
 }

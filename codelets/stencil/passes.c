@@ -42,7 +42,10 @@ static yoke_status load_for(struct yoke_kernel *kernel, const struct yoke_device
 yoke_status yoke_passes_make_kernel(struct yoke_stencil *stencil, int slab, int phase, bool records)
 {
     struct yoke_kernel **kernel = &stencil->kernels[slab][phase][records];
-    return *kernel ? YOKE_OK : yoke_stencil_make_kernel(&stencil->slabs.sites[slab], &stencil->slabs.tilings[slab], stages_of(stencil, phase), records, kernel);
+    return *kernel ? YOKE_OK
+                   : yoke_stencil_make_kernel(&stencil->slabs.sites[slab],
+                                              &stencil->slabs.tilings[slab],
+                                              stages_of(stencil, phase), records, kernel);
 }
 
 yoke_status yoke_passes_compile(struct yoke_stencil *stencil, bool records)
@@ -56,20 +59,23 @@ yoke_status yoke_passes_compile(struct yoke_stencil *stencil, bool records)
         }
         for (int i = 0; records && i < recipe->reductions.count; i++) {
             if (!stencil->collectors[i])
-                YOKE_TRY(yoke_stencil_make_collector(recipe, &recipe->reductions.of[i], &stencil->collectors[i]));
+                YOKE_TRY(yoke_stencil_make_collector(recipe, &recipe->reductions.of[i],
+                                                     &stencil->collectors[i]));
             YOKE_TRY(load_for(stencil->collectors[i], site->device));
         }
     }
     return YOKE_OK;
 }
 
-static void add(struct accesses *accesses, starpu_data_handle_t handle, enum starpu_data_access_mode mode)
+static void add(struct accesses *accesses, starpu_data_handle_t handle,
+                enum starpu_data_access_mode mode)
 {
     accesses->of[accesses->count++] = (struct starpu_data_descr){handle, mode};
 }
 
 /* In the order of forms/cell.h's YOKE_GRID_PARAMETERS. */
-static void list_accesses(const struct yoke_stencil *stencil, int index, struct launch launch, struct accesses *accesses)
+static void list_accesses(const struct yoke_stencil *stencil, int index, struct launch launch,
+                          struct accesses *accesses)
 {
     const struct yoke_recipe *recipe = &stencil->recipe;
     const struct yoke_piece *piece = &stencil->slabs.pieces[index];
@@ -81,7 +87,8 @@ static void list_accesses(const struct yoke_stencil *stencil, int index, struct 
         const unsigned now = stencil->swapped >> i & 1;
         if (stencil->slabs.split_axis)
             add(accesses, data[piece->before].buffers[i][now], STARPU_R);
-        add(accesses, data[index].buffers[i][now], is_resident && recipe->fields.of[i].writers ? STARPU_RW : STARPU_R);
+        add(accesses, data[index].buffers[i][now],
+            is_resident && recipe->fields.of[i].writers ? STARPU_RW : STARPU_R);
         if (stencil->slabs.split_axis)
             add(accesses, data[piece->after].buffers[i][now], STARPU_R);
     }
@@ -101,7 +108,8 @@ static void list_accesses(const struct yoke_stencil *stencil, int index, struct 
 }
 
 /* A value that no stage needs stays zero, so that the launches repeat exactly. */
-static void describe_pass(const struct yoke_stencil *stencil, const struct yoke_piece *piece, struct launch launch, struct yoke_pass *pass)
+static void describe_pass(const struct yoke_stencil *stencil, const struct yoke_piece *piece,
+                          struct launch launch, struct yoke_pass *pass)
 {
     const struct yoke_recipe *recipe = &stencil->recipe;
     memset(pass, 0, sizeof *pass);
@@ -120,15 +128,18 @@ static void describe_pass(const struct yoke_stencil *stencil, const struct yoke_
 }
 
 static yoke_status insert_on(const struct yoke_stencil *stencil, const struct yoke_piece *piece,
-                             struct yoke_kernel *kernel, struct yoke_range range, const struct accesses *accesses,
-                             const void *first_value, size_t first_size, const void *second_value, size_t second_size)
+                             struct yoke_kernel *kernel, struct yoke_range range,
+                             const struct accesses *accesses, const void *first_value,
+                             size_t first_size, const void *second_value, size_t second_size)
 {
     const struct yoke_device *device = stencil->slabs.sites[piece->slab].device;
-    const bool has_worker = stencil->slabs.is_pinned && device->backend->worker_type != STARPU_CPU_WORKER;
-    return yoke_task_insert(kernel, YOKE_ARG(range), STARPU_DATA_MODE_ARRAY, accesses->of, accesses->count,
-                            STARPU_VALUE, first_value, first_size, STARPU_VALUE, second_value, second_size,
-                            STARPU_EXECUTE_WHERE, (unsigned long long)yoke_device_where(device),
-                            STARPU_EXECUTE_ON_WORKER, has_worker ? device->first_worker : -1, STARPU_PRIORITY,
+    const bool has_worker =
+        stencil->slabs.is_pinned && device->backend->worker_type != STARPU_CPU_WORKER;
+    return yoke_task_insert(kernel, YOKE_ARG(range), STARPU_DATA_MODE_ARRAY, accesses->of,
+                            accesses->count, STARPU_VALUE, first_value, first_size, STARPU_VALUE,
+                            second_value, second_size, STARPU_EXECUTE_WHERE,
+                            (unsigned long long)yoke_device_where(device), STARPU_EXECUTE_ON_WORKER,
+                            has_worker ? device->first_worker : -1, STARPU_PRIORITY,
                             STARPU_DEFAULT_PRIO + piece->is_rim, 0);
 }
 
@@ -145,8 +156,9 @@ static yoke_status launch_piece(const struct yoke_stencil *stencil, int index, s
     struct yoke_pass pass;
     list_accesses(stencil, index, launch, &accesses);
     describe_pass(stencil, piece, launch, &pass);
-    return insert_on(stencil, piece, stencil->kernels[piece->slab][launch.phase][launch.records], range, &accesses,
-                     &pass, sizeof pass, stencil->recipe.settings, stencil->recipe.settings_size);
+    return insert_on(stencil, piece, stencil->kernels[piece->slab][launch.phase][launch.records],
+                     range, &accesses, &pass, sizeof pass, stencil->recipe.settings,
+                     stencil->recipe.settings_size);
 }
 
 /* The rims go first, as other devices wait for them. */
@@ -164,7 +176,8 @@ static yoke_status collect(const struct yoke_stencil *stencil, int reduction, in
     starpu_data_handle_t series = stencil->recipe.reductions.of[reduction].data;
     const unsigned length = starpu_vector_get_nx(series);
     /* Of steps that would share an element, the last is the one that counts. */
-    const struct yoke_range range = yoke_range_make(MAX(steps - (long)length, 0), steps, 0, 1, 0, 1);
+    const struct yoke_range range =
+        yoke_range_make(MAX(steps - (long)length, 0), steps, 0, 1, 0, 1);
     const struct yoke_series_place place = {(unsigned)(stencil->step % length), length};
     for (int i = 0; i < stencil->slabs.piece_count; i++) {
         const struct yoke_piece *piece = &stencil->slabs.pieces[i];
@@ -173,7 +186,8 @@ static yoke_status collect(const struct yoke_stencil *stencil, int reduction, in
         accesses.count = 0;
         add(&accesses, stencil->data[i].partials[reduction], STARPU_R);
         add(&accesses, series, STARPU_RW);
-        YOKE_TRY(insert_on(stencil, piece, stencil->collectors[reduction], range, &accesses, &shape, sizeof shape, &place, sizeof place));
+        YOKE_TRY(insert_on(stencil, piece, stencil->collectors[reduction], range, &accesses, &shape,
+                           sizeof shape, &place, sizeof place));
     }
     return YOKE_OK;
 }

@@ -28,7 +28,8 @@ static inline int yoke_phase_count(const struct yoke_stencil *stencil)
     return stencil->slabs.tilings[0].form == YOKE_FORM_PLAIN ? stencil->recipe.stage_count : 1;
 }
 
-yoke_status yoke_passes_make_kernel(struct yoke_stencil *stencil, int slab, int phase, bool records);
+yoke_status yoke_passes_make_kernel(struct yoke_stencil *stencil, int slab, int phase,
+                                    bool records);
 
 /* Makes and compiles all that passes of this kind need, so that none fails half way. */
 yoke_status yoke_passes_compile(struct yoke_stencil *stencil, bool records);

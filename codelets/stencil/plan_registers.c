@@ -9,34 +9,43 @@
 /* Times are in microseconds. Those of the first row are fitted to an H100; the second is a guess
  * from AMD's data sheets. */
 static const struct gpu {
-    const char *name; /* A part of the device's. */
+    const char *name;                              /* A part of the device's. */
     int warp, registers, local_bytes, cache_bytes; /* In one compute unit. */
     double launch, meeting, barrier;
-    double flop, local_word;        /* For one warp. */
-    double load_line, store_line;   /* With the chip to itself. */
-    double crowding, memory_byte;   /* How much slower when all units do that; and beyond the cache. */
+    double flop, local_word;      /* For one warp. */
+    double load_line, store_line; /* With the chip to itself. */
+    double crowding,
+        memory_byte; /* How much slower when all units do that; and beyond the cache. */
 } gpus[] = {
-    {"NVIDIA", 32, 65536, 227 << 10, 300 << 10, 1.84, 1.39, 0.0225, 3.37e-4, 1e-3, 3.9e-4, 1.5e-3, 2.6, 38e-6},
-    {"", 64, 131072, 64 << 10, 70 << 10, 5, 5, 0.04, 1.4e-3, 4e-3, 8e-4, 3e-3, 2.6, 80e-6},
+    {"NVIDIA", 32, 65536, 227 << 10, 300 << 10, 1.88, 1.33, 0.026, 2.8e-4, 1.4e-3, 2e-4, 1e-3, 4.8,
+     39e-6},
+    {"", 64, 131072, 64 << 10, 70 << 10, 5, 5, 0.04, 1.4e-3, 4e-3, 4e-4, 2e-3, 4.8, 80e-6},
 };
 
 /* A z of 0 is the whole of a thin grid. */
-static const int patches[][3] = {
-    {1, 1, 1}, {1, 2, 1}, {1, 3, 1}, {1, 5, 1}, {1, 7, 1}, {1, 10, 1}, {2, 2, 1}, {2, 4, 1}, {2, 8, 1}, {2, 16, 1}, {4, 4, 1}, {4, 8, 1},
-    {1, 1, 2}, {1, 1, 3}, {1, 1, 5}, {1, 2, 4}, {1, 5, 2}, {1, 3, 6}, {2, 2, 4}, {2, 3, 6}, {2, 2, 8},
-    {1, 1, 0}, {2, 1, 0}, {2, 2, 0}, {4, 1, 0}};
+static const int patches[][3] = {{1, 1, 1}, {1, 2, 1}, {1, 3, 1}, {1, 5, 1},  {1, 7, 1}, {1, 10, 1},
+                                 {2, 2, 1}, {2, 4, 1}, {2, 8, 1}, {2, 16, 1}, {4, 4, 1}, {4, 8, 1},
+                                 {1, 1, 2}, {1, 1, 3}, {1, 1, 5}, {1, 2, 4},  {1, 5, 2}, {1, 3, 6},
+                                 {2, 2, 4}, {2, 3, 6}, {4, 2, 4}, {1, 1, 0},  {2, 1, 0}, {4, 1, 0}};
 
 /* Up to a 0, which is the whole axis. Few sides mean that like grids share a kernel. */
 static const int sides[] = {4, 8, 10, 12, 16, 20, 24, 32, 48, 64, 128, 0};
 static const int resident_counts[] = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 14, 16, 22, 33};
 
-enum { MOST_PATCH_CELLS = 32, MOST_LANE_REGISTERS = 255, SCHEDULERS = 4, MOST_UNIT_LANES = 2048, LINE = 128 };
+enum {
+    MOST_PATCH_CELLS = 32,
+    MOST_PATCH_READS = 224,
+    MOST_LANE_REGISTERS = 255,
+    SCHEDULERS = 4,
+    MOST_UNIT_LANES = 2048,
+    LINE = 128
+};
 
 #define OPENCL_LAUNCH 5.0
-#define SPILL_WORDS 6.7
+#define SPILL_WORDS 4
 /* A line that a lane stores in several goes costs this much more for each. */
-#define REPEATED_STORE 0.45
-#define REPEATED_LOAD 0.2
+#define REPEATED_STORE 0.6
+#define REPEATED_LOAD 0.1
 /* The most of one team's memory time that hides behind another's arithmetic. */
 #define OVERLAP 0.8
 
@@ -55,13 +64,20 @@ static int cells_in(const int sides_of[3])
 
 static double lane_registers(const struct yoke_recipe *recipe, const struct yoke_tiling *tiling)
 {
-    return 1.25 * cells_in(tiling->patch) * recipe->bytes / 4 + 24 + 4 * recipe->reductions.count;
+    int window = 0; /* A box keeps its corners' rows alive. */
+    for (int stage = 0; stage < recipe->stage_count; stage++)
+        if (recipe->reaches[stage].box)
+            window = MAX(window, yoke_reach_points(recipe->reaches[stage]) *
+                                     recipe->stage_around_bytes[stage] / 2);
+    return 1.25 * cells_in(tiling->patch) * recipe->bytes / 4 + 24 + MIN(window, 64) +
+           4 * recipe->reductions.count;
 }
 
 static double local_bytes(const struct yoke_recipe *recipe, const struct yoke_tiling *tiling)
 {
     const double cells = yoke_cells_in(tiling->tile), lanes = cells / cells_in(tiling->patch);
-    return cells * recipe->around_bytes + 1024 + (recipe->reductions.count ? 8 * (recipe->reductions.count + 1) * (lanes + 16) : 0);
+    return cells * recipe->around_bytes + 1024 +
+           (recipe->reductions.count ? 8 * (recipe->reductions.count + 1) * (lanes + 16) : 0);
 }
 
 static int count_warps(const struct gpu *gpu, const struct yoke_tiling *tiling)
@@ -69,11 +85,15 @@ static int count_warps(const struct gpu *gpu, const struct yoke_tiling *tiling)
     return howmany(cells_in(tiling->tile) / cells_in(tiling->patch), gpu->warp);
 }
 
-static int teams_a_unit(const struct gpu *gpu, const struct yoke_recipe *recipe, const struct yoke_tiling *tiling)
+static int teams_a_unit(const struct gpu *gpu, const struct yoke_recipe *recipe,
+                        const struct yoke_tiling *tiling)
 {
     const int lanes = count_warps(gpu, tiling) * gpu->warp;
-    const double most = MIN(gpu->registers / (lanes * lane_registers(recipe, tiling)), gpu->local_bytes / local_bytes(recipe, tiling));
-    return tiling->form == YOKE_FORM_RESIDENT ? 1 : MAX(MIN((int)most, MIN(MOST_UNIT_LANES / lanes, 4)), 1);
+    const double most = MIN(gpu->registers / (lanes * lane_registers(recipe, tiling)),
+                            gpu->local_bytes / local_bytes(recipe, tiling));
+    return tiling->form == YOKE_FORM_RESIDENT
+               ? 1
+               : MAX(MIN((int)most, MIN(MOST_UNIT_LANES / lanes, 4)), 1);
 }
 
 int yoke_teams_a_unit(const struct yoke_job_site *site, const struct yoke_tiling *tiling)
@@ -83,14 +103,15 @@ int yoke_teams_a_unit(const struct yoke_job_site *site, const struct yoke_tiling
 
 bool yoke_lanes_run_along_z(const struct yoke_job_site *site, const struct yoke_tiling *tiling)
 {
-    return tiling->form == YOKE_FORM_RESIDENT && tiling->patch[0] == 1 && tiling->patch[2] == 1 && tiling->tile[2] > 1 &&
-           yoke_spans(site, 2, tiling->tile[2]);
+    return tiling->form == YOKE_FORM_RESIDENT && tiling->patch[0] == 1 && tiling->patch[2] == 1 &&
+           tiling->tile[2] > 1 && yoke_spans(site, 2, tiling->tile[2]);
 }
 
 struct search {
     const struct yoke_job_site *site;
     const struct gpu *gpu;
     double number; /* The bytes in an average element. */
+    int most_patch_cells;
     struct yoke_tiling tiling;
     struct yoke_plan best;
 };
@@ -104,7 +125,9 @@ static double local_words(const struct yoke_recipe *recipe, const struct yoke_ti
         const struct yoke_reach *reach = &recipe->reaches[stage];
         int box = 1, star = 0;
         for (int axis = 0; axis < 3; axis++) {
-            const int beyond = axis < reach->axes && tiling->tile[axis] > patch[axis] ? reach->back + reach->ahead : 0;
+            const int beyond = axis < reach->axes && tiling->tile[axis] > patch[axis]
+                                   ? reach->back + reach->ahead
+                                   : 0;
             box *= patch[axis] + beyond;
             star += cells / patch[axis] * beyond;
         }
@@ -112,7 +135,8 @@ static double local_words(const struct yoke_recipe *recipe, const struct yoke_ti
     }
     int hidden = 1;
     for (int axis = 0; axis < 3; axis++)
-        hidden *= tiling->tile[axis] > patch[axis] ? MAX(patch[axis] - 2 * recipe->radii[axis], 0) : patch[axis];
+        hidden *= tiling->tile[axis] > patch[axis] ? MAX(patch[axis] - 2 * recipe->radii[axis], 0)
+                                                   : patch[axis];
     return (bytes + MIN(recipe->around_bytes, recipe->written_bytes) * (cells - hidden)) / 4;
 }
 
@@ -127,7 +151,8 @@ static double warp_step(const struct search *search)
         yoke_cells_in(tiling->tile) > (double)limits->lanes * cells_in(tiling->patch))
         return INFINITY;
     const int lanes = roundup(count_warps(gpu, tiling), SCHEDULERS) * gpu->warp;
-    const double spilled = MAX(lane_registers(recipe, tiling) - MIN(gpu->registers / lanes & ~7, MOST_LANE_REGISTERS), 0);
+    const double spilled = MAX(
+        lane_registers(recipe, tiling) - MIN(gpu->registers / lanes & ~7, MOST_LANE_REGISTERS), 0);
     return cells_in(tiling->patch) * recipe->flops * search->number / 4 * gpu->flop +
            (local_words(recipe, tiling) + SPILL_WORDS * spilled) * gpu->local_word;
 }
@@ -144,13 +169,17 @@ static double rim_lines(const struct search *search, const double owned[3], bool
     const struct yoke_tiling *tiling = &search->tiling;
     double inner[3], outer[3];
     for (int axis = 0; axis < 3; axis++) {
-        const int halo = yoke_spans(search->site, axis, tiling->tile[axis]) ? 0 : yoke_halo(search->site->recipe, axis, tiling->depth);
+        const int halo = yoke_spans(search->site, axis, tiling->tile[axis])
+                             ? 0
+                             : yoke_halo(search->site->recipe, axis, tiling->depth);
         outer[axis] = owned[axis] + (outward ? halo : 0);
         inner[axis] = MAX(outer[axis] - halo, 0);
     }
     const bool along_z = yoke_lanes_run_along_z(search->site, tiling);
-    const double run = along_z ? outer[2] : 1, rows = outer[1] * outer[2] / run, inner_rows = inner[1] * inner[2] / run;
-    const double ends = outer[0] > inner[0] ? 2 * lines_in(search, run * (outer[0] - inner[0]) / 2) : 0;
+    const double run = along_z ? outer[2] : 1, rows = outer[1] * outer[2] / run,
+                 inner_rows = inner[1] * inner[2] / run;
+    const double ends =
+        outer[0] > inner[0] ? 2 * lines_in(search, run * (outer[0] - inner[0]) / 2) : 0;
     return (rows - inner_rows) * lines_in(search, run * outer[0]) + inner_rows * ends;
 }
 
@@ -161,16 +190,22 @@ static double team_traffic(const struct search *search, const int tiles[3])
     const struct yoke_recipe *recipe = site->recipe;
     const struct yoke_tiling *tiling = &search->tiling;
     const int *tile = tiling->tile, run = tiling->patch[0];
-    const int cuts = site->size[0] | tiling->depth * recipe->back[0] | tiling->depth * recipe->ahead[0];
-    const double repeats = (tiles[0] == 1 || cuts % run == 0 ? MAX(run * search->number / 16, 1) : run) - 1;
+    const int cuts =
+        site->size[0] | tiling->depth * recipe->back[0] | tiling->depth * recipe->ahead[0];
+    const double repeats =
+        (tiles[0] == 1 || cuts % run == 0 ? MAX(run * search->number / 16, 1) : run) - 1;
     double owned[3];
     for (int axis = 0; axis < 3; axis++)
         owned[axis] = (double)site->size[axis] / tiles[axis];
     const bool stays = tiling->form == YOKE_FORM_RESIDENT;
-    const double loads = stays ? recipe->written_count * rim_lines(search, owned, true)
-                               : recipe->fields.count * tile[1] * tile[2] * lines_in(search, tile[0]);
-    const double stores = recipe->written_count * (stays ? rim_lines(search, owned, false) : owned[1] * owned[2] * lines_in(search, owned[0]));
-    return loads * search->gpu->load_line * (1 + REPEATED_LOAD * repeats) + stores * search->gpu->store_line * (1 + REPEATED_STORE * repeats);
+    const double loads = stays
+                             ? recipe->written_count * rim_lines(search, owned, true)
+                             : recipe->fields.count * tile[1] * tile[2] * lines_in(search, tile[0]);
+    const double stores =
+        recipe->written_count * (stays ? rim_lines(search, owned, false)
+                                       : owned[1] * owned[2] * lines_in(search, owned[0]));
+    return loads * search->gpu->load_line * (1 + REPEATED_LOAD * repeats) +
+           stores * search->gpu->store_line * (1 + REPEATED_STORE * repeats);
 }
 
 static void try_depth(struct search *search, double step)
@@ -183,18 +218,23 @@ static void try_depth(struct search *search, double step)
     for (int axis = 0; axis < 3; axis++)
         tiles[axis] = yoke_count_tiles(site, axis, tiling->tile[axis], tiling->depth);
     const bool stays = tiling->form == YOKE_FORM_RESIDENT;
-    const double units = site->device->teams.units, load = yoke_cells_in(tiles) / units, turns = ceil(load);
+    const double units = site->device->teams.units, load = yoke_cells_in(tiles) / units,
+                 turns = ceil(load);
     if (!load || (stays && load > 1))
         return;
     const int together = (int)MIN(teams_a_unit(gpu, recipe, tiling), turns);
     const int rounds = howmany(together * count_warps(gpu, tiling), SCHEDULERS);
     const double arithmetic = tiling->depth * (2 * gpu->barrier + rounds * step) * turns / together;
 
-    const double bytes = yoke_cells_in(site->size) * (recipe->bytes + recipe->written_bytes) / units;
+    const double bytes =
+        yoke_cells_in(site->size) * (recipe->bytes + recipe->written_bytes) / units;
     const double traffic = MAX(team_traffic(search, tiles) * (turns + gpu->crowding * load),
                                !stays && bytes > gpu->cache_bytes ? bytes * gpu->memory_byte : 0);
-    const double hidden = turns > together ? OVERLAP * (1 - 1.0 / together) * MIN(arithmetic, traffic) : 0;
-    const double start = stays ? gpu->meeting : site->device->batch_model.node_seconds ? gpu->launch : OPENCL_LAUNCH;
+    const double hidden =
+        turns > together ? OVERLAP * (1 - 1.0 / together) * MIN(arithmetic, traffic) : 0;
+    const double start = stays                                    ? gpu->meeting
+                         : site->device->batch_model.node_seconds ? gpu->launch
+                                                                  : OPENCL_LAUNCH;
     const double seconds = 1e-6 * (start + arithmetic + traffic - hidden) / tiling->depth;
     if (seconds < search->best.step_seconds)
         search->best = (struct yoke_plan){*tiling, seconds};
@@ -209,17 +249,22 @@ static void try_patches(struct search *search, const int tile[3])
     for (int i = 0; i < COUNT_OF(patches); i++) {
         bool fits = true;
         for (int axis = 0; axis < 3; axis++) {
-            const int side = tiling->patch[axis] = patches[i][axis] ? patches[i][axis] : site->size[axis];
+            const int side = tiling->patch[axis] =
+                patches[i][axis] ? patches[i][axis] : site->size[axis];
             tiling->tile[axis] = roundup(tile[axis], side);
-            fits &= tiling->tile[axis] <= (stays ? site->size[axis] : tile[axis]) && side <= MOST_PATCH_CELLS;
+            fits &= tiling->tile[axis] <= (stays ? site->size[axis] : tile[axis]) &&
+                    side <= MOST_PATCH_CELLS;
         }
-        const double step = fits && cells_in(tiling->patch) <= MOST_PATCH_CELLS ? warp_step(search) : INFINITY;
+        const double step = fits && cells_in(tiling->patch) <= search->most_patch_cells
+                                ? warp_step(search)
+                                : INFINITY;
         if (isinf(step))
             continue;
         if (stays)
             try_depth(search, step);
         else
-            for (tiling->depth = site->least_depth; tiling->depth; tiling->depth = yoke_next_depth(site, tiling->depth))
+            for (tiling->depth = site->least_depth; tiling->depth;
+                 tiling->depth = yoke_next_depth(site, tiling->depth))
                 try_depth(search, step);
     }
 }
@@ -239,7 +284,8 @@ static void search_launched(struct search *search)
                 choices[axis][counts[axis]++] = sides[i] ? sides[i] : size[axis];
     search->tiling.form = YOKE_FORM_REGISTERS;
     for (int i = 0; i < cells_in(counts); i++) {
-        const int tile[3] = {choices[0][i % counts[0]], choices[1][i / counts[0] % counts[1]], choices[2][i / counts[0] / counts[1]]};
+        const int tile[3] = {choices[0][i % counts[0]], choices[1][i / counts[0] % counts[1]],
+                             choices[2][i / counts[0] / counts[1]]};
         if (may_fit(search, tile))
             try_patches(search, tile);
     }
@@ -255,7 +301,9 @@ static void search_resident(struct search *search)
         int tiles[COUNT_OF(resident_counts) * COUNT_OF(resident_counts)][3], count = 0;
         double least = INFINITY;
         for (const int *x = resident_counts; x < resident_counts + COUNT_OF(resident_counts); x++)
-            for (const int *z = resident_counts; z < resident_counts + COUNT_OF(resident_counts) && *z <= site->size[2] && *x * *z <= units; z++) {
+            for (const int *z = resident_counts; z < resident_counts + COUNT_OF(resident_counts) &&
+                                                 *z <= site->size[2] && *x * *z <= units;
+                 z++) {
                 int *tile = tiles[count++];
                 const int along[3] = {*x, units / (*x * *z), *z};
                 for (int axis = 0; axis < 3; axis++)
@@ -271,13 +319,20 @@ static void search_resident(struct search *search)
 
 struct yoke_plan yoke_plan_registers(const struct yoke_job_site *site, enum yoke_form form)
 {
-    struct search search = {.site = site,
-                            .gpu = gpu_of(site->device),
-                            .number = (double)site->recipe->written_bytes / site->recipe->written_count,
-                            .best.step_seconds = INFINITY};
+    /* The compiler's time grows faster than the reads that it unrolls. */
+    int reads = 0;
+    for (int stage = 0; stage < site->recipe->stage_count; stage++)
+        reads += yoke_reach_points(site->recipe->reaches[stage]);
+    struct search search = {
+        .site = site,
+        .most_patch_cells = MAX(MIN(MOST_PATCH_READS / reads, MOST_PATCH_CELLS), 1),
+        .gpu = gpu_of(site->device),
+        .number = (double)site->recipe->written_bytes / site->recipe->written_count,
+        .best.step_seconds = INFINITY};
     if (form != YOKE_FORM_REGISTERS && yoke_may_reside(site))
         search_resident(&search);
-    /* Where a resident step is this short, launches cannot win, and searching would show in the time. */
+    /* Where a resident step is this short, launches cannot win, and searching would show in the
+     * time. */
     if (form != YOKE_FORM_RESIDENT && search.best.step_seconds > 2e-6)
         search_launched(&search);
     return search.best;

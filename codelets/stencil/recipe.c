@@ -26,7 +26,8 @@ static struct yoke_items *items_for(struct yoke_recipe *recipe, enum yoke_parame
 
 static struct yoke_item *find_any(struct yoke_recipe *recipe, const char *name)
 {
-    struct yoke_items *lists[] = {&recipe->fields, &recipe->tables, &recipe->values, &recipe->reductions};
+    struct yoke_items *lists[] = {&recipe->fields, &recipe->tables, &recipe->values,
+                                  &recipe->reductions};
     struct yoke_item *item = NULL;
     for (int i = 0; !item && i < COUNT_OF(lists); i++)
         item = find(lists[i], name);
@@ -65,12 +66,14 @@ static yoke_status add_reach(struct yoke_recipe *recipe, int body, struct yoke_r
     return YOKE_OK;
 }
 
-static yoke_status add_parameter(struct yoke_recipe *recipe, int body, const struct yoke_parameter *parameter)
+static yoke_status add_parameter(struct yoke_recipe *recipe, int body,
+                                 const struct yoke_parameter *parameter)
 {
     const char *name = recipe->bodies[body]->name;
     const enum yoke_parameter_kind kind = parameter->kind;
     const bool is_rule = body >= recipe->stage_count;
-    if (is_rule && (kind == YOKE_PARAMETER_REACH || parameter->around || kind == YOKE_PARAMETER_REDUCTION))
+    if (is_rule &&
+        (kind == YOKE_PARAMETER_REACH || parameter->around || kind == YOKE_PARAMETER_REDUCTION))
         return REFUSE("%s is a face's rule, so it may neither read neighbours nor reduce", name);
     recipe->uses_step |= kind == YOKE_PARAMETER_STEP;
     if (kind == YOKE_PARAMETER_STEP || kind == YOKE_PARAMETER_COST)
@@ -84,7 +87,8 @@ static yoke_status add_parameter(struct yoke_recipe *recipe, int body, const str
     YOKE_TRY(merge(recipe, parameter, &item));
     if (kind == YOKE_PARAMETER_REDUCTION) {
         if (item->writers || parameter->type_class == YOKE_TYPE_OTHER)
-            return REFUSE("reduction '%s' must be a number, and belong to one stage", parameter->name);
+            return REFUSE("reduction '%s' must be a number, and belong to one stage",
+                          parameter->name);
         item->parameter = parameter;
     }
     /* A rule acts within any stage. */
@@ -100,8 +104,11 @@ static yoke_status add_body(struct yoke_recipe *recipe, const struct yoke_kernel
     const int index = recipe->body_count++;
     recipe->bodies[index] = body;
     const struct yoke_kernel *first = recipe->bodies[0];
-    if (!body->source || strcmp(body->source, first->source) != 0 || strcmp(body->defines, first->defines) != 0)
-        return REFUSE("its stages and rules must come from one file with the same defines, and %s does not", body->name);
+    if (!body->source || strcmp(body->source, first->source) != 0 ||
+        strcmp(body->defines, first->defines) != 0)
+        return REFUSE(
+            "its stages and rules must come from one file with the same defines, and %s does not",
+            body->name);
     for (int i = 0; i < body->parameter_count; i++)
         YOKE_TRY(add_parameter(recipe, index, &body->parameters[i]));
     return YOKE_OK;
@@ -119,14 +126,16 @@ static void spread_rule(struct yoke_recipe *recipe, const struct yoke_kernel *ru
             find(&recipe->fields, rule->parameters[i].name)->readers |= readers;
 }
 
-static yoke_status add_face(struct yoke_recipe *recipe, const struct yoke_face faces[2], int axis, int side)
+static yoke_status add_face(struct yoke_recipe *recipe, const struct yoke_face faces[2], int axis,
+                            int side)
 {
     const struct yoke_face *face = &faces[side];
     int *code = &recipe->faces[axis][side];
     if ((face->kind == YOKE_FACE_PERIODIC) != (faces[!side].kind == YOKE_FACE_PERIODIC))
         return REFUSE("only one face along %c is periodic", "xyz"[axis]);
     if ((face->kind == YOKE_FACE_RULE) != (face->rule != NULL))
-        return REFUSE("a face along %c needs both YOKE_FACE_RULE and a rule, or neither", "xyz"[axis]);
+        return REFUSE("a face along %c needs both YOKE_FACE_RULE and a rule, or neither",
+                      "xyz"[axis]);
     switch (face->kind) {
     case YOKE_FACE_CLAMP:
         *code = YOKE_CLAMPS;
@@ -137,7 +146,8 @@ static yoke_status add_face(struct yoke_recipe *recipe, const struct yoke_face f
     case YOKE_FACE_FIXED:
         *code = YOKE_IS_FIXED;
         recipe->has_fixed_face = true;
-        memcpy(recipe->settings + (size_t)(2 * axis + side) * sizeof(double), &face->value, sizeof(double));
+        memcpy(recipe->settings + (size_t)(2 * axis + side) * sizeof(double), &face->value,
+               sizeof(double));
         return YOKE_OK;
     case YOKE_FACE_RULE:
         *code = recipe->body_count;
@@ -163,20 +173,19 @@ static yoke_status read_bodies(const struct yoke_stencil_spec *spec, struct yoke
         return REFUSE("it has more than %d reductions", YOKE_MOST_TOTALS);
     for (int i = 0; i < recipe->reductions.count; i++)
         if (!recipe->reductions.of[i].writers)
-            return REFUSE("YOKE_TOTAL names '%s', which no stage reduces", recipe->reductions.of[i].parameter->name);
+            return REFUSE("YOKE_TOTAL names '%s', which no stage reduces",
+                          recipe->reductions.of[i].parameter->name);
     return YOKE_OK;
 }
 
 /* A stage that declares no cost is taken to do two operations for each number that it may read. */
 static double flops_of(const struct yoke_recipe *recipe, int stage)
 {
-    const double declared = yoke_kernel_cost(recipe->bodies[stage], yoke_range_make(0, 1, 0, 1, 0, 1)).flops;
+    const double declared =
+        yoke_kernel_cost(recipe->bodies[stage], yoke_range_make(0, 1, 0, 1, 0, 1)).flops;
     if (declared)
         return declared;
-    const struct yoke_reach reach = recipe->reaches[stage];
-    int points = 1;
-    for (int axis = 0; axis < reach.axes; axis++)
-        points = reach.box ? points * (1 + reach.back + reach.ahead) : points + reach.back + reach.ahead;
+    const int points = yoke_reach_points(recipe->reaches[stage]);
     double numbers = 0;
     for (int i = 0; i < recipe->fields.count; i++)
         numbers += recipe->fields.of[i].readers >> stage & 1 ? points : 1;
@@ -194,8 +203,10 @@ static yoke_status weigh_fields(struct yoke_recipe *recipe)
         recipe->around_bytes += field->readers ? size : 0;
         for (int stage = 0; stage < recipe->stage_count; stage++)
             recipe->stage_around_bytes[stage] += field->readers >> stage & 1 ? size : 0;
-        if (recipe->has_fixed_face && field->readers && field->writers && field->parameter->type_class == YOKE_TYPE_OTHER)
-            return REFUSE("a fixed face cannot set '%s', which is no number: give the face a rule", field->parameter->name);
+        if (recipe->has_fixed_face && field->readers && field->writers &&
+            field->parameter->type_class == YOKE_TYPE_OTHER)
+            return REFUSE("a fixed face cannot set '%s', which is no number: give the face a rule",
+                          field->parameter->name);
     }
     for (int stage = 0; stage < recipe->stage_count; stage++)
         recipe->flops += flops_of(recipe, stage);
@@ -224,13 +235,14 @@ yoke_status yoke_recipe_set(struct yoke_recipe *recipe, struct yoke_stencil_argu
     if (!item)
         return REFUSE("no stage has a YOKE_VALUE called '%s'", value.name ? value.name : "");
     if (!value.value || value.size != (size_t)item->parameter->size)
-        return REFUSE("value '%s' has %zu bytes, but %s has %d", value.name, value.value ? value.size : 0,
-                      item->parameter->type, item->parameter->size);
+        return REFUSE("value '%s' has %zu bytes, but %s has %d", value.name,
+                      value.value ? value.size : 0, item->parameter->type, item->parameter->size);
     memcpy(recipe->settings + item->offset, value.value, value.size);
     return YOKE_OK;
 }
 
-static yoke_status bind_data(struct yoke_recipe *recipe, struct yoke_item *item, starpu_data_handle_t data)
+static yoke_status bind_data(struct yoke_recipe *recipe, struct yoke_item *item,
+                             starpu_data_handle_t data)
 {
     const struct yoke_parameter *parameter = item->parameter;
     item->data = data;
@@ -241,13 +253,15 @@ static yoke_status bind_data(struct yoke_recipe *recipe, struct yoke_item *item,
     if (starpu_data_get_interface_id(data) != STARPU_VECTOR_INTERFACE_ID ||
         starpu_vector_get_elemsize(data) != (size_t)parameter->size || !starpu_vector_get_nx(data))
         return REFUSE("'%s' must be a StarPU vector of %s", parameter->name, parameter->type);
-    if (parameter->kind == YOKE_PARAMETER_FIELD && starpu_vector_get_nx(data) != yoke_cells_in(recipe->size))
+    if (parameter->kind == YOKE_PARAMETER_FIELD &&
+        starpu_vector_get_nx(data) != yoke_cells_in(recipe->size))
         return REFUSE("field '%s' has %zu elements, and the grid has %.0f cells", parameter->name,
                       (size_t)starpu_vector_get_nx(data), yoke_cells_in(recipe->size));
     return YOKE_OK;
 }
 
-static yoke_status bind_argument(struct yoke_recipe *recipe, const struct yoke_stencil_argument *arguments, int index)
+static yoke_status bind_argument(struct yoke_recipe *recipe,
+                                 const struct yoke_stencil_argument *arguments, int index)
 {
     const struct yoke_stencil_argument *argument = &arguments[index];
     struct yoke_item *item = find_any(recipe, argument->name);
@@ -256,14 +270,17 @@ static yoke_status bind_argument(struct yoke_recipe *recipe, const struct yoke_s
     for (const struct yoke_stencil_argument *other = arguments; other < argument; other++) {
         if (strcmp(other->name, argument->name) == 0)
             return REFUSE("'%s' is given twice", argument->name);
-        if (other->data && other->data == argument->data && (item->writers || find_any(recipe, other->name)->writers))
-            return REFUSE("'%s' and '%s' are the same data, and it is written", other->name, argument->name);
+        if (other->data && other->data == argument->data &&
+            (item->writers || find_any(recipe, other->name)->writers))
+            return REFUSE("'%s' and '%s' are the same data, and it is written", other->name,
+                          argument->name);
     }
     return item->parameter->kind == YOKE_PARAMETER_VALUE ? yoke_recipe_set(recipe, *argument)
                                                          : bind_data(recipe, item, argument->data);
 }
 
-static yoke_status bind_all(struct yoke_recipe *recipe, const struct yoke_stencil_argument *arguments)
+static yoke_status bind_all(struct yoke_recipe *recipe,
+                            const struct yoke_stencil_argument *arguments)
 {
     int count = 0;
     for (; count < YOKE_MAX_STENCIL_ARGUMENTS && arguments[count].name; count++)
@@ -282,16 +299,18 @@ static yoke_status bind_all(struct yoke_recipe *recipe, const struct yoke_stenci
 
 yoke_status yoke_recipe_read(const struct yoke_stencil_spec *spec, struct yoke_recipe *recipe)
 {
-    *recipe = (struct yoke_recipe){
-        .bodies = {spec->stages[0]},
-        .size = {spec->size[0], spec->size[1] ? spec->size[1] : 1, spec->size[2] ? spec->size[2] : 1}};
+    *recipe = (struct yoke_recipe){.bodies = {spec->stages[0]},
+                                   .size = {spec->size[0], spec->size[1] ? spec->size[1] : 1,
+                                            spec->size[2] ? spec->size[2] : 1}};
     if (!spec->stages[0] || !spec->stages[0]->source)
         return yoke_fail(YOKE_INVALID, "a stencil needs a stage");
     const int *size = recipe->size;
-    if (MIN(size[0], MIN(size[1], size[2])) < 1 || MAX(size[0], MAX(size[1], size[2])) > YOKE_MAX_STENCIL_SIDE ||
+    if (MIN(size[0], MIN(size[1], size[2])) < 1 ||
+        MAX(size[0], MAX(size[1], size[2])) > YOKE_MAX_STENCIL_SIDE ||
         yoke_cells_in(size) > YOKE_MAX_CELLS)
-        return REFUSE("a grid has from 1 to %d cells, and %d along a side at most, not %d x %d x %d",
-                      YOKE_MAX_CELLS, YOKE_MAX_STENCIL_SIDE, size[0], size[1], size[2]);
+        return REFUSE(
+            "a grid has from 1 to %d cells, and %d along a side at most, not %d x %d x %d",
+            YOKE_MAX_CELLS, YOKE_MAX_STENCIL_SIDE, size[0], size[1], size[2]);
     YOKE_TRY(read_bodies(spec, recipe));
     YOKE_TRY(weigh_fields(recipe));
     YOKE_TRY(lay_out_settings(recipe));

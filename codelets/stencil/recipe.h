@@ -60,6 +60,15 @@ static inline double yoke_cells_in(const int size[3])
     return (double)size[0] * size[1] * size[2];
 }
 
+static inline int yoke_reach_points(struct yoke_reach reach)
+{
+    int points = 1;
+    for (int axis = 0; axis < reach.axes; axis++)
+        points =
+            reach.box ? points * (1 + reach.back + reach.ahead) : points + reach.back + reach.ahead;
+    return points;
+}
+
 static inline bool yoke_reach_covers(struct yoke_reach reach, const int offset[3])
 {
     int moves = 0;

@@ -16,21 +16,25 @@ static int rim_for(const struct yoke_recipe *recipe, int axis, int depth)
     return MAX(depth * MAX(recipe->back[axis], recipe->ahead[axis]), 1);
 }
 
-static yoke_status find_device(const struct yoke_recipe *recipe, const struct yoke_stencil_options *options, int slab,
+static yoke_status find_device(const struct yoke_recipe *recipe,
+                               const struct yoke_stencil_options *options, int slab,
                                const struct yoke_device **device)
 {
-    const int index = options->slab_count ? options->slabs[slab].device : yoke_machine.ranking[0]->index;
+    const int index =
+        options->slab_count ? options->slabs[slab].device : yoke_machine.ranking[0]->index;
     if (index < 0 || index >= yoke_machine.device_count)
         return yoke_fail(YOKE_NO_DEVICE, "stencil %s: there is no device %d; they go from 0 to %d",
                          recipe->bodies[0]->name, index, yoke_machine.device_count - 1);
     *device = &yoke_machine.devices[index];
     if (!(yoke_device_where(*device) & yoke_machine.allowed))
-        return yoke_fail(YOKE_NO_DEVICE, "stencil %s: device %d is on %s, and kernels were kept to %s",
-                         recipe->bodies[0]->name, index, (*device)->backend->name, yoke_backend_name());
+        return yoke_fail(
+            YOKE_NO_DEVICE, "stencil %s: device %d is on %s, and kernels were kept to %s",
+            recipe->bodies[0]->name, index, (*device)->backend->name, yoke_backend_name());
     return YOKE_OK;
 }
 
-static yoke_status open_sites(const struct yoke_recipe *recipe, const struct yoke_stencil_options *options, struct yoke_slabs *slabs)
+static yoke_status open_sites(const struct yoke_recipe *recipe,
+                              const struct yoke_stencil_options *options, struct yoke_slabs *slabs)
 {
     const int depth = options->tiling.depth, most = yoke_recipe_most_depth(recipe);
     if (depth < 0 || depth > YOKE_MAX_DEPTH || (unsigned)options->tiling.form > YOKE_FORM_RESIDENT)
@@ -59,7 +63,10 @@ static double speed_of(const struct yoke_slabs *slabs, int slab)
     site.split_axis = 0;
     site.least_depth = 1;
     site.most_depth = MAX(site.most_depth, 1);
-    const double seconds = (site.device->accelerator ? yoke_plan_registers(&site, YOKE_FORM_REGISTERS) : yoke_plan_cache(&site)).step_seconds;
+    const double seconds =
+        (site.device->accelerator ? yoke_plan_registers(&site, YOKE_FORM_REGISTERS)
+                                  : yoke_plan_cache(&site))
+            .step_seconds;
     int sharers = 0;
     for (int other = 0; other < slabs->count; other++)
         sharers += slabs->sites[other].device == site.device;
@@ -84,7 +91,8 @@ static void deal_rows(struct yoke_slabs *slabs, const double *weights, int rows,
     }
 }
 
-static yoke_status weigh_slabs(const struct yoke_recipe *recipe, const struct yoke_stencil_options *options,
+static yoke_status weigh_slabs(const struct yoke_recipe *recipe,
+                               const struct yoke_stencil_options *options,
                                const struct yoke_slabs *slabs, double *weights)
 {
     int given = 0;
@@ -101,12 +109,14 @@ static yoke_status weigh_slabs(const struct yoke_recipe *recipe, const struct yo
 }
 
 /* Finds the depth that all the devices can take, and then sizes the slabs. */
-static yoke_status split(const struct yoke_recipe *recipe, const struct yoke_stencil_options *options, struct yoke_slabs *slabs)
+static yoke_status split(const struct yoke_recipe *recipe,
+                         const struct yoke_stencil_options *options, struct yoke_slabs *slabs)
 {
     const int axis = slabs->split_axis, rows = recipe->size[axis];
     for (int i = 0; i < recipe->fields.count; i++)
         if (starpu_data_get_home_node(recipe->fields.of[i].data) != STARPU_MAIN_RAM)
-            return REFUSE("to be split, field '%s' must be registered in main memory", recipe->fields.of[i].parameter->name);
+            return REFUSE("to be split, field '%s' must be registered in main memory",
+                          recipe->fields.of[i].parameter->name);
     double weights[YOKE_MAX_SLABS];
     YOKE_TRY(weigh_slabs(recipe, options, slabs, weights));
 
@@ -131,7 +141,8 @@ static yoke_status split(const struct yoke_recipe *recipe, const struct yoke_ste
     return YOKE_OK;
 }
 
-static void add_piece(struct yoke_slabs *slabs, const struct yoke_recipe *recipe, int slab, bool is_rim, int rows)
+static void add_piece(struct yoke_slabs *slabs, const struct yoke_recipe *recipe, int slab,
+                      bool is_rim, int rows)
 {
     const int index = slabs->piece_count++, split_axis = slabs->split_axis;
     struct yoke_piece *piece = &slabs->pieces[index];
@@ -172,28 +183,33 @@ static void cut_pieces(const struct yoke_recipe *recipe, struct yoke_slabs *slab
     }
 }
 
-static yoke_status check_memory(const struct yoke_recipe *recipe, const struct yoke_slabs *slabs, const struct yoke_device *device)
+static yoke_status check_memory(const struct yoke_recipe *recipe, const struct yoke_slabs *slabs,
+                                const struct yoke_device *device)
 {
     double cells = 0, largest = 0;
-    for (const struct yoke_piece *piece = slabs->pieces; piece < slabs->pieces + slabs->piece_count; piece++) {
+    for (const struct yoke_piece *piece = slabs->pieces; piece < slabs->pieces + slabs->piece_count;
+         piece++) {
         const bool is_own = slabs->sites[piece->slab].device == device;
         if (is_own || slabs->sites[slabs->pieces[piece->before].slab].device == device ||
             slabs->sites[slabs->pieces[piece->after].slab].device == device)
             cells += yoke_piece_cells(piece);
         for (int i = 0; is_own && i < recipe->fields.count; i++)
-            largest = MAX(largest, (double)yoke_piece_cells(piece) * recipe->fields.of[i].parameter->size);
+            largest = MAX(largest,
+                          (double)yoke_piece_cells(piece) * recipe->fields.of[i].parameter->size);
     }
     const double needed = cells * (recipe->bytes + recipe->written_bytes);
     const bool too_many = needed > (double)device->memory;
     if (!too_many && largest <= (double)device->largest_buffer)
         return YOKE_OK;
-    return yoke_fail(YOKE_NO_MEMORY, "stencil %s: %s %.1f MiB of memory, and %s allows %.1f MiB", recipe->bodies[0]->name,
+    return yoke_fail(YOKE_NO_MEMORY, "stencil %s: %s %.1f MiB of memory, and %s allows %.1f MiB",
+                     recipe->bodies[0]->name,
                      too_many ? "the fields and their second buffers need" : "one field needs",
                      (too_many ? needed : largest) / 0x1p20, device->name,
                      (double)(too_many ? device->memory : device->largest_buffer) / 0x1p20);
 }
 
-yoke_status yoke_slabs_plan(const struct yoke_recipe *recipe, const struct yoke_stencil_options *options, struct yoke_slabs *slabs)
+yoke_status yoke_slabs_plan(const struct yoke_recipe *recipe,
+                            const struct yoke_stencil_options *options, struct yoke_slabs *slabs)
 {
     YOKE_TRY(open_sites(recipe, options, slabs));
     if (slabs->split_axis)
@@ -211,7 +227,9 @@ yoke_status yoke_slabs_plan(const struct yoke_recipe *recipe, const struct yoke_
     for (int slab = 0; plain && slab < slabs->count; slab++)
         slabs->tilings[slab] = YOKE_PLAIN_TILING;
     slabs->depth = slabs->tilings[0].depth;
-    slabs->pass_steps = slabs->tilings[0].form == YOKE_FORM_RESIDENT ? roundup(RESIDENT_STEPS, slabs->depth) : slabs->depth;
+    slabs->pass_steps = slabs->tilings[0].form == YOKE_FORM_RESIDENT
+                            ? roundup(RESIDENT_STEPS, slabs->depth)
+                            : slabs->depth;
     cut_pieces(recipe, slabs);
     for (int slab = 0; slab < slabs->count; slab++)
         YOKE_TRY(check_memory(recipe, slabs, slabs->sites[slab].device));

@@ -28,7 +28,8 @@ struct yoke_slabs {
 };
 
 /* Also refuses a slab that its device cannot hold. */
-yoke_status yoke_slabs_plan(const struct yoke_recipe *recipe, const struct yoke_stencil_options *options, struct yoke_slabs *slabs);
+yoke_status yoke_slabs_plan(const struct yoke_recipe *recipe,
+                            const struct yoke_stencil_options *options, struct yoke_slabs *slabs);
 
 static inline uint32_t yoke_piece_cells(const struct yoke_piece *piece)
 {

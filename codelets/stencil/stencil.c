@@ -35,14 +35,18 @@ static void register_data(struct yoke_stencil *stencil)
             starpu_data_partition_plan(field->data, &filter, pieces);
         for (int piece = 0; piece < slabs->piece_count; piece++) {
             stencil->data[piece].buffers[i][0] = pieces[piece];
-            stencil->data[piece].buffers[i][1] = field->writers ? register_scratch(lengths[piece], field) : NULL;
+            stencil->data[piece].buffers[i][1] =
+                field->writers ? register_scratch(lengths[piece], field) : NULL;
         }
     }
-    starpu_variable_data_register(&stencil->meeting, STARPU_MAIN_RAM, (uintptr_t)&stencil->first_meeting, sizeof stencil->first_meeting);
+    starpu_variable_data_register(&stencil->meeting, STARPU_MAIN_RAM,
+                                  (uintptr_t)&stencil->first_meeting,
+                                  sizeof stencil->first_meeting);
     for (int i = 0; i < recipe->reductions.count; i++)
         for (int piece = 0; piece < slabs->piece_count; piece++)
             stencil->data[piece].partials[i] = register_scratch(
-                (size_t)slabs->pass_steps * (size_t)MAX(yoke_piece_teams(&slabs->pieces[piece]), 1), &recipe->reductions.of[i]);
+                (size_t)slabs->pass_steps * (size_t)MAX(yoke_piece_teams(&slabs->pieces[piece]), 1),
+                &recipe->reductions.of[i]);
 }
 
 static void unregister_data(struct yoke_stencil *stencil)
@@ -65,7 +69,9 @@ static void unregister_data(struct yoke_stencil *stencil)
             starpu_data_unregister_no_coherency(stencil->data[piece].partials[i]);
 }
 
-yoke_status yoke_stencil_create(const struct yoke_stencil_spec *spec, const struct yoke_stencil_options *options, struct yoke_stencil **made)
+yoke_status yoke_stencil_create(const struct yoke_stencil_spec *spec,
+                                const struct yoke_stencil_options *options,
+                                struct yoke_stencil **made)
 {
     YOKE_TRY(yoke_require_running());
     if (!spec || !made)
@@ -94,7 +100,8 @@ static long recorded_steps(const struct yoke_recipe *recipe)
     long steps = 0;
     for (int i = 0; i < recipe->reductions.count; i++) {
         const struct yoke_item *reduction = &recipe->reductions.of[i];
-        steps = MAX(steps, reduction->readers ? LONG_MAX : (long)starpu_vector_get_nx(reduction->data));
+        steps =
+            MAX(steps, reduction->readers ? LONG_MAX : (long)starpu_vector_get_nx(reduction->data));
     }
     return steps;
 }
@@ -141,7 +148,8 @@ yoke_status yoke_stencil_set(struct yoke_stencil *stencil, struct yoke_stencil_a
 
 struct yoke_tiling yoke_stencil_tiling(const struct yoke_stencil *stencil, int slab)
 {
-    return slab >= 0 && slab < stencil->slabs.count ? stencil->slabs.tilings[slab] : (struct yoke_tiling){0};
+    return slab >= 0 && slab < stencil->slabs.count ? stencil->slabs.tilings[slab]
+                                                    : (struct yoke_tiling){0};
 }
 
 yoke_status yoke_stencil_kernel(struct yoke_stencil *stencil, struct yoke_kernel **kernel)

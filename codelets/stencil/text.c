@@ -33,25 +33,28 @@ static void begin_list(const struct writer *writer, const char *name)
 }
 
 /* Lists the fields that have one of `readers`, and one of `writers`. A zero asks for neither. */
-static void write_fields(const struct writer *writer, const char *name, unsigned readers, unsigned writers)
+static void write_fields(const struct writer *writer, const char *name, unsigned readers,
+                         unsigned writers)
 {
     const struct yoke_recipe *recipe = writer->recipe;
     begin_list(writer, name);
     for (int i = 0; i < recipe->fields.count; i++) {
         const struct yoke_item *field = &recipe->fields.of[i];
         if ((!readers || field->readers & readers) && (!writers || field->writers & writers))
-            fprintf(writer->out, " X(%s, %s, %u, %u, %d, YOKE_%s)", field->parameter->type, field->parameter->name,
-                    field->readers, field->writers,
+            fprintf(writer->out, " X(%s, %s, %u, %u, %d, YOKE_%s)", field->parameter->type,
+                    field->parameter->name, field->readers, field->writers,
                     yoke_ring_planes(recipe, &writer->rings, field, writer->tiling->depth),
- field->writers && writer->tiling->form == YOKE_FORM_RESIDENT ? "INOUT" : "IN");
+                    field->writers && writer->tiling->form == YOKE_FORM_RESIDENT ? "INOUT" : "IN");
     }
 }
 
-static void write_names(const struct writer *writer, const char *name, const struct yoke_items *items)
+static void write_names(const struct writer *writer, const char *name,
+                        const struct yoke_items *items)
 {
     begin_list(writer, name);
     for (int i = 0; i < items->count; i++)
-        fprintf(writer->out, " X(%s, %s)", items->of[i].parameter->type, items->of[i].parameter->name);
+        fprintf(writer->out, " X(%s, %s)", items->of[i].parameter->type,
+                items->of[i].parameter->name);
 }
 
 static void write_terms(const struct writer *writer, const char *name, unsigned stages)
@@ -60,8 +63,9 @@ static void write_terms(const struct writer *writer, const char *name, unsigned 
     for (int i = 0; i < writer->recipe->reductions.count; i++) {
         const struct yoke_item *reduction = &writer->recipe->reductions.of[i];
         if (reduction->writers & stages)
-            fprintf(writer->out, " X(%s, %s, %d, %d)", reduction->parameter->type, reduction->parameter->name,
-                    reduction->parameter->operation, __builtin_ctz(reduction->writers));
+            fprintf(writer->out, " X(%s, %s, %d, %d)", reduction->parameter->type,
+                    reduction->parameter->name, reduction->parameter->operation,
+                    __builtin_ctz(reduction->writers));
     }
 }
 
@@ -74,7 +78,8 @@ static void write_reductions(const struct writer *writer)
     for (int i = 0; i < writer->recipe->reductions.count; i++) {
         const struct yoke_item *reduction = &writer->recipe->reductions.of[i];
         if (reduction->readers)
-            fprintf(writer->out, " X(%s, %s, %d)", reduction->parameter->type, reduction->parameter->name, i);
+            fprintf(writer->out, " X(%s, %s, %d)", reduction->parameter->type,
+                    reduction->parameter->name, i);
     }
 }
 
@@ -116,7 +121,8 @@ static void write_bodies(const struct writer *writer)
     for (int stage = 0; stage < recipe->stage_count; stage++) {
         const struct yoke_reach *reach = &recipe->reaches[stage];
         if (writer->stages >> stage & 1)
-            fprintf(writer->out, " X(%d, %d, %d, %d, %d)", stage, reach->axes, reach->back, reach->ahead, writer->rings.lags[stage]);
+            fprintf(writer->out, " X(%d, %d, %d, %d, %d)", stage, reach->axes, reach->back,
+                    reach->ahead, writer->rings.lags[stage]);
     }
     begin_list(writer, "BODIES");
     for (int index = 0; index < recipe->body_count; index++) {
@@ -151,8 +157,9 @@ static void write_grid(const struct writer *writer)
 {
     const struct yoke_recipe *recipe = writer->recipe;
     for (int side = 0; side < 2; side++)
-        define_three(writer, side ? "HIGH_FACES" : "LOW_FACES",
-                     (int[]){recipe->faces[0][side], recipe->faces[1][side], recipe->faces[2][side]});
+        define_three(
+            writer, side ? "HIGH_FACES" : "LOW_FACES",
+            (int[]){recipe->faces[0][side], recipe->faces[1][side], recipe->faces[2][side]});
     define(writer, "HAS_FIXED_FACE", recipe->has_fixed_face);
     define(writer, "SPLIT_AXIS", writer->site->split_axis);
     define_three(writer, "BACK", recipe->back);
@@ -171,7 +178,8 @@ static void write_tile(const struct writer *writer)
     int spans[3];
     for (int axis = 0; axis < 3; axis++) {
         const bool is_swept = sweeps && axis == writer->rings.sweep;
-        spans[axis] = tiling->form != YOKE_FORM_PLAIN && !is_swept && yoke_spans(writer->site, axis, tiling->tile[axis]);
+        spans[axis] = tiling->form != YOKE_FORM_PLAIN && !is_swept &&
+                      yoke_spans(writer->site, axis, tiling->tile[axis]);
         define(writer, tiles[axis], is_swept ? 0 : tiling->tile[axis]);
         define(writer, patches[axis], tiling->patch[axis]);
     }
@@ -202,7 +210,7 @@ static void write_text(const struct writer *writer)
     static const char *const forms[] = {[YOKE_FORM_PLAIN] = yoke_plain_form,
                                         [YOKE_FORM_REGISTERS] = yoke_registers_form,
                                         [YOKE_FORM_CACHE] = yoke_cache_form,
-[YOKE_FORM_RESIDENT] = yoke_registers_form};
+                                        [YOKE_FORM_RESIDENT] = yoke_registers_form};
     const struct yoke_recipe *recipe = writer->recipe;
     write_fields(writer, "FIELDS", 0, 0);
     write_fields(writer, "AROUND", ~0U, 0);
@@ -222,12 +230,14 @@ static void write_text(const struct writer *writer)
             recipe->bodies[0]->source, forms[writer->tiling->form]);
 }
 
-yoke_status yoke_stencil_make_kernel(const struct yoke_job_site *site, const struct yoke_tiling *tiling,
-                                     unsigned stages, bool records, struct yoke_kernel **kernel)
+yoke_status yoke_stencil_make_kernel(const struct yoke_job_site *site,
+                                     const struct yoke_tiling *tiling, unsigned stages,
+                                     bool records, struct yoke_kernel **kernel)
 {
     AUTO_FREE char *text = NULL;
     size_t size;
-    struct writer writer = {open_memstream(&text, &size), site, site->recipe, tiling, {0}, stages, records};
+    struct writer writer = {
+        open_memstream(&text, &size), site, site->recipe, tiling, {0}, stages, records};
     if (!writer.out)
         return yoke_fail_no_memory();
     if (tiling->form == YOKE_FORM_CACHE)
@@ -238,13 +248,15 @@ yoke_status yoke_stencil_make_kernel(const struct yoke_job_site *site, const str
     return yoke_kernel_create(text, "yoke_stencil", NULL, kernel);
 }
 
-yoke_status yoke_stencil_make_collector(const struct yoke_recipe *recipe, const struct yoke_item *reduction, struct yoke_kernel **kernel)
+yoke_status yoke_stencil_make_collector(const struct yoke_recipe *recipe,
+                                        const struct yoke_item *reduction,
+                                        struct yoke_kernel **kernel)
 {
     /* The user's text may be what names the type. */
     AUTO_FREE char *text = NULL;
-    if (asprintf(&text, "%s%s\n#define YOKE_TYPE %s\n#define YOKE_HOW %d\n%s", recipe->bodies[0]->defines,
-                 recipe->bodies[0]->source, reduction->parameter->type, reduction->parameter->operation,
-                 yoke_collect_text) < 0) {
+    if (asprintf(&text, "%s%s\n#define YOKE_TYPE %s\n#define YOKE_HOW %d\n%s",
+                 recipe->bodies[0]->defines, recipe->bodies[0]->source, reduction->parameter->type,
+                 reduction->parameter->operation, yoke_collect_text) < 0) {
         text = NULL;
         return yoke_fail_no_memory();
     }

@@ -22,26 +22,32 @@ static yoke_status check_tile(const struct yoke_job_site *site, struct yoke_tili
         *extent = MIN(*extent ? *extent : 1, site->size[axis]);
         *patch = *patch && tiling->form != YOKE_FORM_CACHE ? *patch : 1;
         if (*extent < 1 || *patch < 1 || *extent % *patch)
-            return REFUSE("along %c, a patch of %d does not divide a tile of %d", "xyz"[axis], *patch, *extent);
+            return REFUSE("along %c, a patch of %d does not divide a tile of %d", "xyz"[axis],
+                          *patch, *extent);
         if (!yoke_count_tiles(site, axis, *extent, tiling->depth))
-            return REFUSE("along %c, a tile of %d is all halo at a depth of %d", "xyz"[axis], *extent, tiling->depth);
+            return REFUSE("along %c, a tile of %d is all halo at a depth of %d", "xyz"[axis],
+                          *extent, tiling -> depth);
         teams *= yoke_count_tiles(site, axis, *extent, tiling->depth);
     }
     if (tiling->form == YOKE_FORM_RESIDENT && teams > site->device->teams.units)
-        return REFUSE("%s holds %d resident tiles, not %.0f", site->device->name, site->device->teams.units, teams);
+        return REFUSE("%s holds %d resident tiles, not %.0f", site->device->name,
+                      site->device->teams.units, teams);
     return YOKE_OK;
 }
 
-yoke_status yoke_plan_choose(const struct yoke_job_site *site, struct yoke_tiling wanted, struct yoke_plan *plan)
+yoke_status yoke_plan_choose(const struct yoke_job_site *site, struct yoke_tiling wanted,
+                             struct yoke_plan *plan)
 {
     const struct yoke_recipe *recipe = site->recipe;
     *plan = (struct yoke_plan){wanted, INFINITY};
     if (wanted.form != YOKE_FORM_PLAIN && site->most_depth) {
         if (wanted.form == YOKE_FORM_RESIDENT && !yoke_may_reside(site))
-            return REFUSE("the resident form is for a whole grid on a CUDA device, with no YOKE_TOTAL");
+            return REFUSE(
+                "the resident form is for a whole grid on a CUDA device, with no YOKE_TOTAL");
         if (wanted.tile[0])
             return check_tile(site, &plan->tiling);
-        const bool in_registers = wanted.form ? wanted.form != YOKE_FORM_CACHE : site->device->accelerator;
+        const bool in_registers =
+            wanted.form ? wanted.form != YOKE_FORM_CACHE : site->device->accelerator;
         *plan = in_registers ? yoke_plan_registers(site, wanted.form) : yoke_plan_cache(site);
         if (isfinite(plan->step_seconds))
             return YOKE_OK;
@@ -52,7 +58,8 @@ yoke_status yoke_plan_choose(const struct yoke_job_site *site, struct yoke_tilin
     return YOKE_OK;
 }
 
-void yoke_lay_tiles(const struct yoke_job_site *site, const struct yoke_tiling *tiling, int axis, struct yoke_pass_axis *along)
+void yoke_lay_tiles(const struct yoke_job_site *site, const struct yoke_tiling *tiling, int axis,
+                    struct yoke_pass_axis *along)
 {
     const struct yoke_recipe *recipe = site->recipe;
     const int halo = yoke_halo(recipe, axis, tiling->depth);

@@ -23,7 +23,8 @@ struct yoke_plan {
 #define YOKE_PLAIN_TILING ((struct yoke_tiling){YOKE_FORM_PLAIN, 1, {1, 1, 1}, {1, 1, 1}})
 
 /* Completes or checks what the user asked for. */
-yoke_status yoke_plan_choose(const struct yoke_job_site *site, struct yoke_tiling wanted, struct yoke_plan *plan);
+yoke_status yoke_plan_choose(const struct yoke_job_site *site, struct yoke_tiling wanted,
+                             struct yoke_plan *plan);
 
 /* Each gives its form's fastest plan, or one of infinite time if no tile fits. */
 struct yoke_plan yoke_plan_registers(const struct yoke_job_site *site, enum yoke_form form);
@@ -31,7 +32,8 @@ struct yoke_plan yoke_plan_cache(const struct yoke_job_site *site);
 
 static inline bool yoke_may_reside(const struct yoke_job_site *site)
 {
-    return site->device->teams.can_meet && !site->split_axis && yoke_recipe_most_depth(site->recipe) > 1;
+    return site->device->teams.can_meet && !site->split_axis &&
+           yoke_recipe_most_depth(site->recipe) > 1;
 }
 
 /* The depths that plans try, up to a 0. */
@@ -59,12 +61,15 @@ static inline int yoke_halo(const struct yoke_recipe *recipe, int axis, int dept
 }
 
 /* How many tiles of this extent cover an axis, or 0 if they are all halo. */
-static inline int yoke_count_tiles(const struct yoke_job_site *site, int axis, int extent, int depth)
+static inline int yoke_count_tiles(const struct yoke_job_site *site, int axis, int extent,
+                                   int depth)
 {
     const int halo = yoke_halo(site->recipe, axis, depth);
     if (yoke_spans(site, axis, extent))
         return 1;
-    return extent > halo ? howmany(site->size[axis] - (yoke_is_open(site, axis) ? 0 : halo), extent - halo) : 0;
+    return extent > halo
+               ? howmany(site->size[axis] - (yoke_is_open(site, axis) ? 0 : halo), extent - halo)
+               : 0;
 }
 
 /* The shortest extent with which so many tiles cover an axis. */
@@ -76,17 +81,20 @@ static inline int yoke_extent_for(const struct yoke_job_site *site, int axis, in
 }
 
 /* Fills in the tiles of an axis whose size, cells to update and readable cells are set. */
-void yoke_lay_tiles(const struct yoke_job_site *site, const struct yoke_tiling *tiling, int axis, struct yoke_pass_axis *along);
+void yoke_lay_tiles(const struct yoke_job_site *site, const struct yoke_tiling *tiling, int axis,
+                    struct yoke_pass_axis *along);
 
 /* What forms/registers.h needs to know: how many teams a compute unit should have room for, and
- * whether z varies fastest among lanes and in swapped halos, which keeps a thin grid's in one piece. */
+ * whether z varies fastest among lanes and in swapped halos, which keeps a thin grid's in one
+ * piece. */
 int yoke_teams_a_unit(const struct yoke_job_site *site, const struct yoke_tiling *tiling);
 bool yoke_lanes_run_along_z(const struct yoke_job_site *site, const struct yoke_tiling *tiling);
 
 /* What forms/cache.h needs to know of its rings. */
 struct yoke_rings_shape {
-    int sweep;      /* The axis. */
-    int lag, shift; /* In planes: of a whole step, and of a stage that writes what it reads around. */
+    int sweep; /* The axis. */
+    int lag,
+        shift; /* In planes: of a whole step, and of a stage that writes what it reads around. */
     bool prefetches;
     int lags[YOKE_MAX_STAGES];
 };
@@ -94,5 +102,6 @@ struct yoke_rings_shape {
 enum { YOKE_ROW_ALIGNMENT = 16 };
 
 struct yoke_rings_shape yoke_rings_shape_of(const struct yoke_job_site *site);
-int yoke_ring_planes(const struct yoke_recipe *recipe, const struct yoke_rings_shape *shape, const struct yoke_item *field, int depth);
+int yoke_ring_planes(const struct yoke_recipe *recipe, const struct yoke_rings_shape *shape,
+                     const struct yoke_item *field, int depth);
 int yoke_ring_row_stride(const struct yoke_recipe *recipe, int width);

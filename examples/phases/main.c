@@ -25,7 +25,8 @@ int main(void)
     /* The drop is centred on a corner, so it lies across all four faces. */
     for (int y = 0; y < SIDE; y++)
         for (int x = 0; x < SIDE; x++)
-            u[y * SIDE + x] = tanh((RADIUS - hypot(fmin(x, SIDE - x), fmin(y, SIDE - y))) / M_SQRT2);
+            u[y * SIDE + x] =
+                tanh((RADIUS - hypot(fmin(x, SIDE - x), fmin(y, SIDE - y))) / M_SQRT2);
     starpu_data_handle_t field = share(u, (size_t)SIDE * SIDE, sizeof *u);
 
     struct yoke_stencil *stencil;

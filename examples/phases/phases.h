@@ -7,7 +7,9 @@ extern struct yoke_kernel separate;
 
 #define PHASES_DT 0.1
 
-static inline yoke_status create_phases(starpu_data_handle_t u, int side, const struct yoke_stencil_options *options, struct yoke_stencil **stencil)
+static inline yoke_status create_phases(starpu_data_handle_t u, int side,
+                                        const struct yoke_stencil_options *options,
+                                        struct yoke_stencil **stencil)
 {
     const double dt = PHASES_DT;
     const struct yoke_face wrap = {.kind = YOKE_FACE_PERIODIC};

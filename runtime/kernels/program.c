@@ -84,7 +84,8 @@ yoke_status yoke_kernel_get_state(struct yoke_kernel *kernel, struct yoke_kernel
 static yoke_status load_on(struct yoke_kernel_state *state, struct yoke_device *device)
 {
     if (state->layout.together && !device->teams.can_meet)
-        return yoke_fail(YOKE_NO_DEVICE, "kernel %s: its teams cannot meet on %s", state->kernel->name, device->name);
+        return yoke_fail(YOKE_NO_DEVICE, "kernel %s: its teams cannot meet on %s",
+                         state->kernel->name, device->name);
     /* A graph may be given more teams than a launch has, and those would never come. */
     state->escapes_capture |= state->layout.together;
     AUTO_FREE char *text = NULL;

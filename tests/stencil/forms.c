@@ -24,7 +24,8 @@ static struct criterion_test_params seeds(int first, int usual_count)
 static int halo_of(const struct scramble *scramble, int axis, int depth)
 {
     int halo = 0;
-    for (const struct yoke_reach *reach = scramble->reaches; reach < scramble->reaches + scramble->stage_count; reach++)
+    for (const struct yoke_reach *reach = scramble->reaches;
+         reach < scramble->reaches + scramble->stage_count; reach++)
         halo += axis < reach->axes ? depth * (reach->back + reach->ahead) : 0;
     return halo;
 }
@@ -36,7 +37,8 @@ static void draw_size(struct scramble *scramble, int most)
     while (sides[count - 1] > most)
         count--;
     for (int axis = 0; axis < 3; axis++)
-        scramble->size[axis] = axis < scramble->reaches->axes ? sides[draw(scramble, 0, count - 1)] : draw(scramble, 1, 2);
+        scramble->size[axis] = axis < scramble->reaches->axes ? sides[draw(scramble, 0, count - 1)]
+                                                              : draw(scramble, 1, 2);
 }
 
 /* Small tiles, so that a small grid has many. They are drawn until a GPU could run them. */
@@ -47,14 +49,17 @@ static struct yoke_tiling draw_tiling(struct scramble *scramble, enum yoke_form 
         struct yoke_tiling tiling = {.form = form, .depth = draw(scramble, 1, 4)};
         int lanes = 1, patch = 1, teams = 1;
         for (int axis = 0; axis < 3; axis++) {
-            const int size = scramble->size[axis], side = form != YOKE_FORM_CACHE ? draw(scramble, 1, 3) : 1;
-            tiling.tile[axis] = MIN(roundup(halo_of(scramble, axis, tiling.depth) + draw(scramble, 1, 6), side), size);
+            const int size = scramble->size[axis],
+                      side = form != YOKE_FORM_CACHE ? draw(scramble, 1, 3) : 1;
+            tiling.tile[axis] = MIN(
+                roundup(halo_of(scramble, axis, tiling.depth) + draw(scramble, 1, 6), side), size);
             patch *= tiling.patch[axis] = tiling.tile[axis] % side ? 1 : side;
             lanes *= tiling.tile[axis] / tiling.patch[axis];
             if (tiling.tile[axis] < size)
                 teams *= howmany(size, tiling.tile[axis] - halo_of(scramble, axis, tiling.depth));
         }
-        if (lanes <= 256 && patch <= 6 && (form != YOKE_FORM_RESIDENT || (teams > 1 && teams <= 16)))
+        if (lanes <= 256 && patch <= 6 &&
+            (form != YOKE_FORM_RESIDENT || (teams > 1 && teams <= 16)))
             return tiling;
     }
 }
@@ -107,7 +112,8 @@ Test(forms, resident_and_thin)
     scramble.reaches[0] = scramble.reaches[1] = (struct yoke_reach){3, 1, 1, false};
     scramble.feeds = 0;
     memcpy(scramble.size, (int[]){23, 17, 5}, sizeof scramble.size);
-    check_scramble(&scramble, &(struct yoke_stencil_options){.tiling = {YOKE_FORM_RESIDENT, 2, {13, 12, 5}, {1, 3, 1}}});
+    check_scramble(&scramble, &(struct yoke_stencil_options){
+                                  .tiling = {YOKE_FORM_RESIDENT, 2, {13, 12, 5}, {1, 3, 1}}});
 }
 
 ParameterizedTestParameters(forms, cache)
@@ -143,10 +149,13 @@ static void check_slabs(int seed, const int *devices, int count)
     draw_size(&scramble, axes == 3 ? 13 : 67);
     scramble.size[2] = 1;
     scramble.size[axes - 1] = draw(&scramble, 12 * count, 40 * count);
-    struct yoke_stencil_options options = {.slab_count = count, .tiling.form = draw(&scramble, 0, 4) ? YOKE_FORM_AUTO : YOKE_FORM_PLAIN};
+    struct yoke_stencil_options options = {.slab_count = count,
+                                           .tiling.form = draw(&scramble, 0, 4) ? YOKE_FORM_AUTO
+                                                                                : YOKE_FORM_PLAIN};
     const bool has_weights = draw(&scramble, 0, 1);
     for (int slab = 0; slab < count; slab++)
-        options.slabs[slab] = (struct yoke_slab){devices[slab], has_weights ? draw(&scramble, 1, 3) : 0};
+        options.slabs[slab] =
+            (struct yoke_slab){devices[slab], has_weights ? draw(&scramble, 1, 3) : 0};
     check_scramble(&scramble, &options);
 }
 

@@ -27,7 +27,8 @@ int draw(struct scramble *scramble, int least, int most)
 
 static struct yoke_reach draw_reach(struct scramble *scramble, int axes)
 {
-    const int shape = draw(scramble, 0, 4), radius = draw(scramble, 1, shape == 0 && axes == 3 ? 1 : 2);
+    const int shape = draw(scramble, 0, 4),
+              radius = draw(scramble, 1, shape == 0 && axes == 3 ? 1 : 2);
     return (struct yoke_reach){axes, shape == 1 ? 0 : radius, shape == 2 ? 0 : radius, shape == 0};
 }
 
@@ -56,19 +57,22 @@ static struct cell cell_at(const struct oracle *oracle, const int at[3])
     const int *size = scramble->size;
     int inside[3];
     for (int axis = 0; axis < 3; axis++)
-        inside[axis] = scramble->faces[axis][0] == YOKE_FACE_PERIODIC ? (at[axis] + 8 * size[axis]) % size[axis]
-                                                                      : MIN(MAX(at[axis], 0), size[axis] - 1);
+        inside[axis] = scramble->faces[axis][0] == YOKE_FACE_PERIODIC
+                           ? (at[axis] + 8 * size[axis]) % size[axis]
+                           : MIN(MAX(at[axis], 0), size[axis] - 1);
     struct cell cell = oracle->cells[(inside[2] * size[1] + inside[1]) * size[0] + inside[0]];
     for (int axis = 0; axis < 3; axis++) {
         const int side = at[axis] > 0;
-        const enum yoke_face_kind kind = at[axis] == inside[axis] ? YOKE_FACE_CLAMP : scramble->faces[axis][side];
+        const enum yoke_face_kind kind =
+            at[axis] == inside[axis] ? YOKE_FACE_CLAMP : scramble->faces[axis][side];
         if (kind == YOKE_FACE_FIXED) {
             cell.a = (uint32_t)(10 + 2 * axis + side);
             cell.b = scramble->stage_count == 2 ? cell.a : cell.b;
         } else if (kind == YOKE_FACE_RULE) {
             int ghost[3] = {inside[0], inside[1], inside[2]};
             ghost[axis] = at[axis];
-            cell.a = 5 * cell.a + (uint32_t)cell.b + (uint32_t)(ghost[0] + 17 * ghost[1] + 29 * ghost[2] + oracle->step);
+            cell.a = 5 * cell.a + (uint32_t)cell.b +
+                     (uint32_t)(ghost[0] + 17 * ghost[1] + 29 * ghost[2] + oracle->step);
             cell.mask++;
         }
     }
@@ -87,7 +91,9 @@ static uint64_t sum_around(const struct oracle *oracle, int stage, const int at[
         if (!reach.box && (dx != 0) + (dy != 0) + (dz != 0) > 1)
             continue;
         const struct cell cell = cell_at(oracle, (int[]){at[0] + dx, at[1] + dy, at[2] + dz});
-        const uint32_t term = stage ? cell.a : 3 * (uint32_t)cell.b + cell.mask + (oracle->scramble->leapfrog ? 0 : cell.a);
+        const uint32_t term =
+            stage ? cell.a
+                  : 3 * (uint32_t)cell.b + cell.mask + (oracle->scramble->leapfrog ? 0 : cell.a);
         sum += (uint32_t)((uint32_t)(2 * (dx + 9 * dy + 81 * dz) + 1001) * term);
     }
     return sum;
@@ -102,8 +108,10 @@ static void take_stage(struct oracle *oracle, int stage)
         const int at[3] = {i % size[0], i / size[0] % size[1], i / size[0] / size[1]};
         struct cell cell = oracle->cells[i];
         if (stage == 0) {
-            const uint32_t next = cell.a + oracle->salt + (uint32_t)(oracle->step + 7 * at[1] + 13 * at[2]) + oracle->table[at[0]] +
-                                  (uint32_t)sum_around(oracle, 0, at) + (scramble->feeds ? oracle->sum[(now + length - 1) % length] : 0);
+            const uint32_t next = cell.a + oracle->salt +
+                                  (uint32_t)(oracle->step + 7 * at[1] + 13 * at[2]) +
+                                  oracle->table[at[0]] + (uint32_t)sum_around(oracle, 0, at) +
+                                  (scramble->feeds ? oracle->sum[(now + length - 1) % length] : 0);
             cell.a = next ^ next >> 15;
             total = MAX(total, next);
         } else {
@@ -121,7 +129,8 @@ static void specialize(const struct scramble *scramble, struct yoke_kernel *bodi
     char texts[4][64];
     for (int stage = 0; stage < 2; stage++) {
         const struct yoke_reach *reach = &scramble->reaches[stage];
-        snprintf(texts[stage], sizeof *texts, "%s=%d, %d, %d, %d", stage ? "SECOND" : "FIRST", reach->axes, reach->back, reach->ahead, reach->box);
+        snprintf(texts[stage], sizeof *texts, "%s=%d, %d, %d, %d", stage ? "SECOND" : "FIRST",
+                 reach->axes, reach->back, reach->ahead, reach->box);
     }
     snprintf(texts[2], sizeof *texts, "LEAPFROG=%d", scramble->leapfrog);
     snprintf(texts[3], sizeof *texts, "FEEDS=%d", scramble->feeds);
@@ -143,7 +152,8 @@ static starpu_data_handle_t column_of(const struct oracle *oracle, size_t offset
 
 enum { A, B, MASK, TABLE, SALT, MOST, SUM };
 
-static struct yoke_stencil_spec spec_for(const struct oracle *oracle, struct yoke_kernel *const bodies[3])
+static struct yoke_stencil_spec spec_for(const struct oracle *oracle,
+                                         struct yoke_kernel *const bodies[3])
 {
     const struct scramble *scramble = oracle->scramble;
     const size_t length = (size_t)scramble->series_length;
@@ -153,26 +163,33 @@ static struct yoke_stencil_spec spec_for(const struct oracle *oracle, struct yok
         .arguments = {[A] = YOKE_DATA("a", column_of(oracle, offsetof(struct cell, a), 4)),
                       [B] = YOKE_DATA("b", column_of(oracle, offsetof(struct cell, b), 8)),
                       [MASK] = YOKE_DATA("mask", column_of(oracle, offsetof(struct cell, mask), 1)),
-                      [TABLE] = YOKE_DATA("table", copy_of(oracle->table, (size_t)scramble->size[0], 4)),
+                      [TABLE] =
+                          YOKE_DATA("table", copy_of(oracle->table, (size_t)scramble->size[0], 4)),
                       [SALT] = {"salt", NULL, &oracle->salt, 4},
                       [MOST] = YOKE_DATA("most", copy_of(oracle->most, length, 4)),
-                      [SUM] = YOKE_DATA(scramble->stage_count == 2 ? "sum" : NULL, copy_of(oracle->sum, length, 4))}};
+                      [SUM] = YOKE_DATA(scramble->stage_count == 2 ? "sum" : NULL,
+                                        copy_of(oracle->sum, length, 4))}};
     for (int face = 0; face < 6; face++) {
         const enum yoke_face_kind kind = scramble->faces[face / 2][face % 2];
-        spec.faces[face / 2][face % 2] = (struct yoke_face){kind, 10 + face, kind == YOKE_FACE_RULE ? bodies[2] : NULL};
+        spec.faces[face / 2][face % 2] =
+            (struct yoke_face){kind, 10 + face, kind == YOKE_FACE_RULE ? bodies[2] : NULL};
     }
     return spec;
 }
 
-static void compare(const struct oracle *oracle, const struct yoke_stencil_spec *spec, struct yoke_tiling tiling)
+static void compare(const struct oracle *oracle, const struct yoke_stencil_spec *spec,
+                    struct yoke_tiling tiling)
 {
     const uint32_t *a = contents(spec->arguments[A].data);
     const uint64_t *b = contents(spec->arguments[B].data);
     int i = 0;
     while (i < oracle->count && a[i] == oracle->cells[i].a && b[i] == oracle->cells[i].b)
         i++;
-    cr_assert_eq(i, oracle->count, "cell %d of %dx%dx%d differs after %d steps, in form %d with depth %d and tile %dx%dx%d", i,
-                 spec->size[0], spec->size[1], spec->size[2], oracle->step, tiling.form, tiling.depth, tiling.tile[0], tiling.tile[1], tiling.tile[2]);
+    cr_assert_eq(
+        i, oracle->count,
+        "cell %d of %dx%dx%d differs after %d steps, in form %d with depth %d and tile %dx%dx%d", i,
+        spec->size[0], spec->size[1], spec->size[2], oracle->step, tiling.form, tiling.depth,
+        tiling.tile[0], tiling.tile[1], tiling.tile[2]);
     const size_t bytes = (size_t)oracle->scramble->series_length * sizeof(uint32_t);
     cr_assert_arr_eq(contents(spec->arguments[MOST].data), oracle->most, bytes);
     cr_assert_arr_eq(contents(spec->arguments[SUM].data), oracle->sum, bytes);
@@ -187,7 +204,9 @@ static struct oracle draw_data(struct scramble *scramble)
                             .next = calloc((size_t)count, sizeof(struct cell)),
                             .table = calloc((size_t)scramble->size[0], sizeof(uint32_t))};
     for (int i = 0; i < count; i++)
-        oracle.cells[i] = (struct cell){(uint32_t)draw(scramble, 0, 1 << 30), (uint64_t)draw(scramble, 0, 1 << 30), (uint8_t)draw(scramble, 0, 255)};
+        oracle.cells[i] =
+            (struct cell){(uint32_t)draw(scramble, 0, 1 << 30),
+                          (uint64_t)draw(scramble, 0, 1 << 30), (uint8_t)draw(scramble, 0, 255)};
     for (int x = 0; x < scramble->size[0]; x++)
         oracle.table[x] = (uint32_t)draw(scramble, 0, 1000);
     for (int i = 0; i < MOST_SERIES; i++)

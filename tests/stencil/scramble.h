@@ -10,14 +10,14 @@
 
 #define REACH(shape) YOKE_REACH(shape)
 #define SUM_AROUND(sum, shape, term) SUM_WITHIN(sum, term, shape)
-#define SUM_WITHIN(sum, term, axes, back, ahead, box)                            \
-    YOKE_UNROLL                                                                  \
-    for (int dz = axes > 2 ? -back : 0; dz <= (axes > 2 ? ahead : 0); dz++)      \
-        YOKE_UNROLL                                                              \
-    for (int dy = axes > 1 ? -back : 0; dy <= (axes > 1 ? ahead : 0); dy++)      \
-        YOKE_UNROLL                                                              \
-    for (int dx = -back; dx <= ahead; dx++)                                      \
-        if (box || !dx + !dy + !dz > 1)                                          \
+#define SUM_WITHIN(sum, term, axes, back, ahead, box)                       \
+    YOKE_UNROLL                                                             \
+    for (int dz = axes > 2 ? -back : 0; dz <= (axes > 2 ? ahead : 0); dz++) \
+        YOKE_UNROLL                                                         \
+    for (int dy = axes > 1 ? -back : 0; dy <= (axes > 1 ? ahead : 0); dy++) \
+        YOKE_UNROLL                                                         \
+    for (int dx = -back; dx <= ahead; dx++)                                 \
+        if (box || !dx + !dy + !dz > 1)                                     \
             sum += (uint32_t)(2 * (dx + 9 * dy + 81 * dz) + 1001) * (term);
 
 YOKE_STAGE(scramble_first, REACH(FIRST),

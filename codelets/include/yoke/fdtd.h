@@ -24,7 +24,8 @@ struct yoke_fdtd {
 double yoke_fdtd_step_seconds(const int cells[3]);
 
 /** Makes the box's stencil, as yoke_stencil_create() does. A step updates H, and then E. */
-yoke_status yoke_fdtd_create(const struct yoke_fdtd *box, const struct yoke_stencil_options *options,
+yoke_status yoke_fdtd_create(const struct yoke_fdtd *box,
+                             const struct yoke_stencil_options *options,
                              struct yoke_stencil **stencil);
 
 /** Fills E with the cavity mode that has so many half waves along each axis, and an amplitude of 1.
@@ -34,7 +35,8 @@ yoke_status yoke_fdtd_mode_fill(const int cells[3], const int mode[3], double *c
 
 /** The largest difference between @p e and that mode after @p steps steps. The mode is the grid's
  * own, so the difference is rounding alone. */
-yoke_status yoke_fdtd_mode_error(const int cells[3], const int mode[3], long steps, double *const e[3], double *error);
+yoke_status yoke_fdtd_mode_error(const int cells[3], const int mode[3], long steps,
+                                 double *const e[3], double *error);
 
 /** That mode's frequency on the grid, in hertz. */
 double yoke_fdtd_mode_frequency(const int cells[3], const int mode[3]);

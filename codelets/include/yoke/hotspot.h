@@ -24,7 +24,8 @@ double yoke_hotspot_step_seconds(const struct yoke_hotspot *chip);
 void yoke_hotspot_generate(const struct yoke_hotspot *chip, float *temperature, float *power);
 
 /** Makes the chip's stencil, as yoke_stencil_create() does. */
-yoke_status yoke_hotspot_create(const struct yoke_hotspot *chip, const struct yoke_stencil_options *options,
+yoke_status yoke_hotspot_create(const struct yoke_hotspot *chip,
+                                const struct yoke_stencil_options *options,
                                 struct yoke_stencil **stencil);
 
 YOKE_PUBLIC_END

@@ -3,7 +3,7 @@
  *
  *     extern struct yoke_kernel diffuse;
  *     const struct yoke_stencil_spec spec = {
- *         .stages = {&diffuse}, .size = {nx, ny}, 
+ *         .stages = {&diffuse}, .size = {nx, ny},
  *         .arguments = {YOKE_DATA("t", t), YOKE_NAMED(rate)}};
  *     yoke_stencil_create(&spec, NULL, &stencil);
  *     yoke_stencil_advance(stencil, 1000);
@@ -59,10 +59,16 @@ struct yoke_stencil_argument {
     size_t size;
 };
 
-#define YOKE_DATA(name, handle) {name, handle, NULL, 0}
+#define YOKE_DATA(name, handle) \
+    {                           \
+        name, handle, NULL, 0   \
+    }
 
 /** A variable as the value of the same name. */
-#define YOKE_NAMED(variable) {#variable, NULL, &(variable), sizeof(variable)}
+#define YOKE_NAMED(variable)                           \
+    {                                                  \
+#variable, NULL, &(variable), sizeof(variable) \
+    }
 
 /** How a device goes through the grid. What is left zero is chosen for the device and the grid. */
 struct yoke_tiling {
@@ -108,7 +114,9 @@ struct yoke_stencil;
  * @p options may be NULL. This touches no data.
  * Each field that is written gets a second buffer, on the device alone.
  * The kernels and the data must outlive the stencil. */
-yoke_status yoke_stencil_create(const struct yoke_stencil_spec *spec, const struct yoke_stencil_options *options, struct yoke_stencil **stencil);
+yoke_status yoke_stencil_create(const struct yoke_stencil_spec *spec,
+                                const struct yoke_stencil_options *options,
+                                struct yoke_stencil **stencil);
 
 /** Compiles the kernels and moves the fields to their devices, and waits. Otherwise the first
  * steps do that. */

@@ -24,8 +24,8 @@ struct yoke_rings {
 struct yoke_view {
     const struct yoke_rings *rings;
     int step, stage;
-    int planes; /* In the tile. */
-    int at[3];  /* In the tile. */
+    int planes;    /* In the tile. */
+    int at[3];     /* In the tile. */
     bool is_inner; /* No face that needs a test is in reach. */
 };
 
@@ -44,7 +44,8 @@ YOKE_INLINE int yoke_tile_side(const struct yoke_view *view, int axis)
 }
 
 /* Where the row at an offset starts in a ring. `shifters` are the stages that shift the field. */
-YOKE_INLINE int yoke_row_at(const struct yoke_view *view, int dy, int dz, unsigned shifters, unsigned planes)
+YOKE_INLINE int yoke_row_at(const struct yoke_view *view, int dy, int dz, unsigned shifters,
+                            unsigned planes)
 {
     const int ahead = YOKE_SWEEP == 1 ? dy : dz, aside = YOKE_SWEEP == 1 ? dz : dy;
     int plane = view->at[YOKE_SWEEP] + ahead, row = view->at[YOKE_ACROSS] + aside;
@@ -54,7 +55,8 @@ YOKE_INLINE int yoke_row_at(const struct yoke_view *view, int dy, int dz, unsign
         row = yoke_confine(YOKE_ACROSS, row, YOKE_TILE_ACROSS);
     const int shifts = view->step * yoke_count_stages(shifters) +
                        yoke_count_stages(shifters & ((1U << view->stage) - 1));
-    return ((plane + planes - shifts * YOKE_SHIFT) % planes * YOKE_TILE_ACROSS + row) * YOKE_ROW_STRIDE;
+    return ((plane + planes - shifts * YOKE_SHIFT) % planes * YOKE_TILE_ACROSS + row) *
+           YOKE_ROW_STRIDE;
 }
 
 #define YOKE_ROW(view, dy, dz, name, around, written, planes, rest...) \
@@ -68,7 +70,9 @@ YOKE_INLINE bool yoke_is_tested(int axis, bool high)
 
 YOKE_INLINE int yoke_outside(const struct yoke_view *view, int axis, int d)
 {
-    return view->is_inner || !yoke_is_tested(axis, d > 0) ? 0 : yoke_excess(view->at[axis] + d, yoke_tile_side(view, axis));
+    return view->is_inner || !yoke_is_tested(axis, d > 0)
+               ? 0
+               : yoke_excess(view->at[axis] + d, yoke_tile_side(view, axis));
 }
 
 #define YOKE_READ_RING(type, name, rest...) \
@@ -84,11 +88,12 @@ YOKE_INLINE struct yoke_cell yoke_look(const struct yoke_view *view, const int d
 #include "update.h"
 
 #define YOKE_FILL_GHOST(type, name, around, written, rest...) \
-    if (stage < 0 || YOKE_HAS(written, stage)) \
+    if (stage < 0 || YOKE_HAS(written, stage))                \
         YOKE_ROW(view, 0, 0, name, around, written, rest)[x] = cell.user_##name;
 
 /* For what the stage wrote, or with a stage of -1 for every field. */
-YOKE_INLINE void yoke_fill_ghosts(const struct yoke_grid *grid, const struct yoke_view *view, int stage)
+YOKE_INLINE void yoke_fill_ghosts(const struct yoke_grid *grid, const struct yoke_view *view,
+                                  int stage)
 {
     YOKE_UNROLL
     for (int i = 0; i < 2 * yoke_on(0, YOKE_RADII); i++) {
@@ -106,10 +111,11 @@ YOKE_INLINE void yoke_find_cell(const struct yoke_grid *grid, const struct yoke_
                                 const struct yoke_view *view, int at[3])
 {
     YOKE_FOR_AXES(axis)
-        at[axis] = yoke_in_grid(grid, axis, place->origin[axis] + view->at[axis]);
+    at[axis] = yoke_in_grid(grid, axis, place->origin[axis] + view->at[axis]);
 }
 
-YOKE_INLINE struct yoke_address yoke_row_address(const struct yoke_grid *grid, const struct yoke_place *place,
+YOKE_INLINE struct yoke_address yoke_row_address(const struct yoke_grid *grid,
+                                                 const struct yoke_place *place,
                                                  const struct yoke_view *view)
 {
     int at[3];
@@ -119,33 +125,42 @@ YOKE_INLINE struct yoke_address yoke_row_address(const struct yoke_grid *grid, c
 
 /* In whole vectors, the last of which overlaps. A plain loop would become a call to memcpy(), which
  * is slow for rows this short. */
-#define YOKE_COPY(type, to, from, count) \
-    for (int done = 0, chunk = (63 + sizeof(type)) / sizeof(type); done < (count); done += chunk) { \
-        const int first = max(min(done, (count)-chunk), 0); \
-        if ((count) >= chunk) \
-            YOKE_INDEPENDENT for (int i = 0; i < chunk; i++) ((to) + first)[i] = ((from) + first)[i]; \
-        else \
-            for (int i = 0; i < (count); i++) (to)[i] = (from)[i]; \
-    }
-#define YOKE_LOAD_RUN(type, name, rest...) \
-    YOKE_COPY(type, YOKE_ROW(&view, 0, 0, name, rest) + x, YOKE_SOURCE(name, address.piece) + address.element, count)
-#define YOKE_STORE_RUN(type, name, rest...) \
-    YOKE_COPY(type, grid->targets.user_##name + element, YOKE_ROW(&view, 0, 0, name, rest) + x, count)
+#define YOKE_CHUNK(type) (int)((63 + sizeof(type)) / sizeof(type))
+#define YOKE_COPY(type, to, from, count)                                                          \
+    for (int done = 0; (count) >= YOKE_CHUNK(type) && done < (count); done += YOKE_CHUNK(type)) { \
+        const int first = min(done, (count)-YOKE_CHUNK(type));                                    \
+        type chunk[YOKE_CHUNK(type)];                                                             \
+        for (int i = 0; i < YOKE_CHUNK(type); i++)                                                \
+            chunk[i] = ((from) + first)[i];                                                       \
+        for (int i = 0; i < YOKE_CHUNK(type); i++)                                                \
+            ((to) + first)[i] = chunk[i];                                                         \
+    }                                                                                             \
+    for (int i = 0; (count) < YOKE_CHUNK(type) && i < (count); i++)                               \
+        (to)[i] = (from)[i];
+#define YOKE_LOAD_RUN(type, name, rest...)                 \
+    YOKE_COPY(type, YOKE_ROW(&view, 0, 0, name, rest) + x, \
+              YOKE_SOURCE(name, address.piece) + address.element, count)
+#define YOKE_STORE_RUN(type, name, rest...)                                                     \
+    YOKE_COPY(type, grid->targets.user_##name + element, YOKE_ROW(&view, 0, 0, name, rest) + x, \
+              count)
 
 /* A row that crosses a periodic face comes in several runs. */
-YOKE_INLINE void yoke_load_row(const struct yoke_grid *grid, const struct yoke_place *place, struct yoke_view view)
+YOKE_INLINE void yoke_load_row(const struct yoke_grid *grid, const struct yoke_place *place,
+                               struct yoke_view view)
 {
     for (int x = 0, count = YOKE_TILE_X; x < YOKE_TILE_X; x += count) {
         view.at[0] = x;
         const struct yoke_address address = yoke_row_address(grid, place, &view);
         if (yoke_is_periodic(0) && !yoke_on(0, YOKE_SPANS))
-            count = min(YOKE_TILE_X - x, grid->pass.axes[0].size - yoke_in_grid(grid, 0, place->origin[0] + x));
+            count = min(YOKE_TILE_X - x,
+                        grid->pass.axes[0].size - yoke_in_grid(grid, 0, place->origin[0] + x));
         YOKE_FIELDS(YOKE_LOAD_RUN)
     }
     yoke_fill_ghosts(grid, &view, -1);
 }
 
-YOKE_INLINE void yoke_store_row(const struct yoke_grid *grid, const struct yoke_place *place, struct yoke_view view)
+YOKE_INLINE void yoke_store_row(const struct yoke_grid *grid, const struct yoke_place *place,
+                                struct yoke_view view)
 {
     const int x = view.at[0] = yoke_on(0, YOKE_SPANS) ? 0 : place->first[0];
     const int count = yoke_on(0, YOKE_SPANS) ? YOKE_TILE_X : place->end[0] - x;
@@ -153,16 +168,21 @@ YOKE_INLINE void yoke_store_row(const struct yoke_grid *grid, const struct yoke_
     YOKE_WRITTEN(YOKE_STORE_RUN)
 }
 
-#define YOKE_PREFETCH_RUN(type, row)                                                     \
+#define YOKE_PREFETCH_RUN(type, row)                                                            \
     for (int byte = 64 * part; byte < YOKE_TILE_X * (int)sizeof(type) + 63; byte += 64 * parts) \
         YOKE_PREFETCH((YOKE_GLOBAL const char *)(row) + byte);
-#define YOKE_PREFETCH_SOURCE(type, name, rest...) YOKE_PREFETCH_RUN(type, YOKE_SOURCE(name, address.piece) + address.element)
-#define YOKE_PREFETCH_TARGET(type, name, rest...) YOKE_PREFETCH_RUN(type, grid->targets.user_##name + element)
+#define YOKE_PREFETCH_SOURCE(type, name, rest...) \
+    YOKE_PREFETCH_RUN(type, YOKE_SOURCE(name, address.piece) + address.element)
+#define YOKE_PREFETCH_TARGET(type, name, rest...) \
+    YOKE_PREFETCH_RUN(type, grid->targets.user_##name + element)
 
-/* Each stage fetches a part of the rows that come next, so that memory works while the core does. */
-YOKE_INLINE void yoke_prefetch_row(const struct yoke_grid *grid, const struct yoke_place *place, struct yoke_view view, int plane)
+/* Each stage fetches a part of the rows that come next, so that memory works while the core does.
+ */
+YOKE_INLINE void yoke_prefetch_row(const struct yoke_grid *grid, const struct yoke_place *place,
+                                   struct yoke_view view, int plane)
 {
-    const int part = view.step * YOKE_STAGE_COUNT + view.stage, parts = grid->pass.steps * YOKE_STAGE_COUNT;
+    const int part = view.step * YOKE_STAGE_COUNT + view.stage,
+              parts = grid->pass.steps * YOKE_STAGE_COUNT;
     view.at[YOKE_SWEEP] = min(plane + 1, view.planes - 1);
     const struct yoke_address address = yoke_row_address(grid, place, &view);
     YOKE_FIELDS(YOKE_PREFETCH_SOURCE)
@@ -175,12 +195,13 @@ YOKE_INLINE void yoke_prefetch_row(const struct yoke_grid *grid, const struct yo
 }
 
 #define YOKE_WRITE_RING(type, name, around, written, planes, rest...) \
-    if (YOKE_HAS(written, view.stage))                       \
+    if (YOKE_HAS(written, view.stage))                                \
         YOKE_ROW(&after, 0, 0, name, around, written, planes, rest)[x] = cell.user_##name;
 
 /* `sums` has the step's reductions for each column. */
-YOKE_INLINE void yoke_update_run(const struct yoke_grid *grid, const struct yoke_place *place, struct yoke_view view,
-                                 YOKE_SHARED struct yoke_terms *sums, int first, int end, bool is_inner)
+YOKE_INLINE void yoke_update_run(const struct yoke_grid *grid, const struct yoke_place *place,
+                                 struct yoke_view view, YOKE_SHARED struct yoke_terms *sums,
+                                 int first, int end, bool is_inner)
 {
     const int size = grid->pass.axes[0].size;
     const bool is_owned = yoke_owns(place, 1, view.at[1]) & yoke_owns(place, 2, view.at[2]);
@@ -208,14 +229,17 @@ YOKE_INLINE int yoke_margin(int axis, bool high, int axes, int reach)
     return axis < axes && yoke_is_tested(axis, high) ? reach : 0;
 }
 
-YOKE_INLINE void yoke_update_row(const struct yoke_grid *grid, const struct yoke_place *place, struct yoke_view view,
-                                 YOKE_SHARED struct yoke_terms *sums, int axes, int back, int ahead)
+YOKE_INLINE void yoke_update_row(const struct yoke_grid *grid, const struct yoke_place *place,
+                                 struct yoke_view view, YOKE_SHARED struct yoke_terms *sums,
+                                 int axes, int back, int ahead)
 {
     bool is_inner = true;
     YOKE_UNROLL
     for (int axis = 1; axis < 3; axis++) {
-        const int low = yoke_margin(axis, false, axes, back), high = yoke_margin(axis, true, axes, ahead);
-        is_inner &= (!low || view.at[axis] >= low) && (!high || view.at[axis] < yoke_tile_side(&view, axis) - high);
+        const int low = yoke_margin(axis, false, axes, back),
+                  high = yoke_margin(axis, true, axes, ahead);
+        is_inner &= (!low || view.at[axis] >= low) &&
+                    (!high || view.at[axis] < yoke_tile_side(&view, axis) - high);
     }
     const int first = min(yoke_margin(0, false, axes, back), YOKE_TILE_X);
     const int end = max(YOKE_TILE_X - yoke_margin(0, true, axes, ahead), first);
@@ -238,7 +262,8 @@ struct yoke_region {
 YOKE_INLINE struct yoke_region yoke_region_for(const struct yoke_place *place, int steps)
 {
     struct yoke_region region;
-    YOKE_FOR_AXES(axis) {
+    YOKE_FOR_AXES(axis)
+    {
         region.first[axis] = place->first[axis] - steps * yoke_on(axis, YOKE_BACK);
         region.end[axis] = place->end[axis] + steps * yoke_on(axis, YOKE_AHEAD);
     }
@@ -246,45 +271,51 @@ YOKE_INLINE struct yoke_region yoke_region_for(const struct yoke_place *place, i
 }
 
 /* Runs the statement that follows for each of the region's rows in the view's plane. */
-#define YOKE_FOR_ROWS(view, region)                                                     \
-    if (view.at[YOKE_SWEEP] >= max(region.first[YOKE_SWEEP], 0) &&                      \
-        view.at[YOKE_SWEEP] < min(region.end[YOKE_SWEEP], view.planes))                 \
+#define YOKE_FOR_ROWS(view, region)                                                               \
+    if (view.at[YOKE_SWEEP] >= max(region.first[YOKE_SWEEP], 0) &&                                \
+        view.at[YOKE_SWEEP] < min(region.end[YOKE_SWEEP], view.planes))                           \
         for (view.at[YOKE_ACROSS] = YOKE_TILE_ACROSS > 1 ? max(region.first[YOKE_ACROSS], 0) : 0; \
-             view.at[YOKE_ACROSS] < (YOKE_TILE_ACROSS > 1 ? min(region.end[YOKE_ACROSS], YOKE_TILE_ACROSS) : 1); view.at[YOKE_ACROSS]++)
+             view.at[YOKE_ACROSS] <                                                               \
+             (YOKE_TILE_ACROSS > 1 ? min(region.end[YOKE_ACROSS], YOKE_TILE_ACROSS) : 1);         \
+             view.at[YOKE_ACROSS]++)
 
-#define YOKE_RUN_STAGE(index, axes, back, ahead, lag)         \
-    YOKE_FOR_AXES(axis) {                                     \
-        region.first[axis] += axis < (axes) ? (back) : 0;     \
-        region.end[axis] -= axis < (axes) ? (ahead) : 0;      \
-    }                                                         \
-    view.stage = index;                                       \
-    view.at[YOKE_SWEEP] -= (lag);                             \
-    YOKE_FOR_ROWS(view, region) { \
-        if (YOKE_PREFETCHES) \
-            yoke_prefetch_row(grid, place, view, plane); \
+#define YOKE_RUN_STAGE(index, axes, back, ahead, lag)                                          \
+    YOKE_FOR_AXES(axis)                                                                        \
+    {                                                                                          \
+        region.first[axis] += axis < (axes) ? (back) : 0;                                      \
+        region.end[axis] -= axis < (axes) ? (ahead) : 0;                                       \
+    }                                                                                          \
+    view.stage = index;                                                                        \
+    view.at[YOKE_SWEEP] -= (lag);                                                              \
+    YOKE_FOR_ROWS(view, region)                                                                \
+    {                                                                                          \
+        if (YOKE_PREFETCHES)                                                                   \
+            yoke_prefetch_row(grid, place, view, plane);                                       \
         yoke_update_row(grid, place, view, sums + view.step * YOKE_TILE_X, axes, back, ahead); \
     }
 
 /* Loads one plane, and takes each of those behind it one stage further. */
 YOKE_INLINE void yoke_sweep_once(const struct yoke_grid *grid, const struct yoke_place *place,
-                                 const struct yoke_rings *rings, YOKE_SHARED struct yoke_terms *sums, int plane)
+                                 const struct yoke_rings *rings,
+                                 YOKE_SHARED struct yoke_terms *sums, int plane)
 {
     struct yoke_region region = yoke_region_for(place, grid->pass.steps);
     struct yoke_view view = {rings, 0, 0, grid->pass.axes[YOKE_SWEEP].extent, {0, 0, 0}, false};
     view.at[YOKE_SWEEP] = plane;
     YOKE_FOR_ROWS(view, region)
-        yoke_load_row(grid, place, view);
+    yoke_load_row(grid, place, view);
     for (; view.step < grid->pass.steps; view.step++) {
         YOKE_STAGES(YOKE_RUN_STAGE)
     }
     view.stage = 0;
     YOKE_FOR_ROWS(view, region)
-        yoke_store_row(grid, place, view);
+    yoke_store_row(grid, place, view);
 }
 
 YOKE_KERNEL(yoke_stencil, YOKE_TEAM(1), YOKE_TILE_COST,
             YOKE_LOCAL(struct yoke_terms, sums, [YOKE_RECORDS ? YOKE_DEPTH * YOKE_TILE_X : 1]),
-            YOKE_GRID_PARAMETERS YOKE_RECORDED(YOKE_PARTIAL_PARAMETER) YOKE_FIELDS(YOKE_RING_PARAMETER))
+            YOKE_GRID_PARAMETERS YOKE_RECORDED(YOKE_PARTIAL_PARAMETER)
+                YOKE_FIELDS(YOKE_RING_PARAMETER))
 {
     YOKE_DECLARE_GRID(grid);
     const struct yoke_place place = yoke_place_of(&grid, yoke_at.index);

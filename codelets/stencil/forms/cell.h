@@ -18,7 +18,9 @@
 #include "pass.h"
 
 #define YOKE_HAS(stages, stage) ((stages) >> (stage)&1)
-#define YOKE_FOR_AXES(axis) YOKE_UNROLL for (int axis = 0; axis < 3; axis++)
+#define YOKE_FOR_AXES(axis) \
+    YOKE_UNROLL             \
+    for (int axis = 0; axis < 3; axis++)
 
 #define YOKE_MEMBER(type, name, rest...) type user_##name;
 #define YOKE_INPUT_MEMBER(type, name, rest...) YOKE_GLOBAL const type *user_##name;
@@ -75,15 +77,18 @@ struct yoke_grid {
 #define YOKE_TOTAL_ARGUMENT(type, name, index) input_##name[pass.total_at[index]],
 
 /* In the order that passes.c gives them. The partial results of reductions follow. */
-#define YOKE_GRID_PARAMETERS                                                                 \
-    YOKE_FIELDS(YOKE_SOURCE_PARAMETER) YOKE_TABLES(YOKE_INPUT_PARAMETER)                     \
-    YOKE_TOTALS(YOKE_INPUT_PARAMETER) YOKE_WRITTEN(YOKE_TARGET_PARAMETER)                    \
-    YOKE_VALUE(struct yoke_pass, pass), YOKE_VALUE(struct yoke_settings, settings)
-#define YOKE_DECLARE_GRID(grid)                        \
-    const struct yoke_grid grid = {pass, settings,     \
-                                   {YOKE_FIELDS(YOKE_SOURCE_ARGUMENT)},  \
-                                   {YOKE_WRITTEN(YOKE_TARGET_ARGUMENT)}, \
-                                   {0, YOKE_TABLES(YOKE_TABLE_ARGUMENT) YOKE_TOTALS(YOKE_TOTAL_ARGUMENT)}}
+#define YOKE_GRID_PARAMETERS                                                    \
+    YOKE_FIELDS(YOKE_SOURCE_PARAMETER)                                          \
+    YOKE_TABLES(YOKE_INPUT_PARAMETER) YOKE_TOTALS(YOKE_INPUT_PARAMETER)         \
+        YOKE_WRITTEN(YOKE_TARGET_PARAMETER) YOKE_VALUE(struct yoke_pass, pass), \
+        YOKE_VALUE(struct yoke_settings, settings)
+#define YOKE_DECLARE_GRID(grid)               \
+    const struct yoke_grid grid = {           \
+        pass,                                 \
+        settings,                             \
+        {YOKE_FIELDS(YOKE_SOURCE_ARGUMENT)},  \
+        {YOKE_WRITTEN(YOKE_TARGET_ARGUMENT)}, \
+        {0, YOKE_TABLES(YOKE_TABLE_ARGUMENT) YOKE_TOTALS(YOKE_TOTAL_ARGUMENT)}}
 
 /* Picks from a list of three. */
 YOKE_INLINE int yoke_on(int axis, int x, int y, int z)
@@ -134,7 +139,8 @@ struct yoke_address {
 };
 
 /* `row` is the coordinate along the split axis, counted on past a periodic face. */
-YOKE_INLINE struct yoke_address yoke_address_of(const struct yoke_grid *grid, const int at[3], int row)
+YOKE_INLINE struct yoke_address yoke_address_of(const struct yoke_grid *grid, const int at[3],
+                                                int row)
 {
     const struct yoke_pass_axis *axes = grid->pass.axes, *split = &axes[YOKE_SPLIT_AXIS];
     const int piece = YOKE_SPLIT_AXIS ? (row >= split->begin) + (row >= split->end) : 1;
@@ -145,25 +151,24 @@ YOKE_INLINE struct yoke_address yoke_address_of(const struct yoke_grid *grid, co
     return address;
 }
 
-#define YOKE_SOURCE(name, piece)                      \
-    ((piece) == 1   ? grid->sources.user_##name[1]    \
-     : (piece) == 0 ? grid->sources.user_##name[0]    \
+#define YOKE_SOURCE(name, piece)                   \
+    ((piece) == 1   ? grid->sources.user_##name[1] \
+     : (piece) == 0 ? grid->sources.user_##name[0] \
                     : grid->sources.user_##name[2])
 #define YOKE_LOAD_FIELD(type, name, rest...) \
     cell.user_##name = YOKE_SOURCE(name, address.piece)[address.element];
 #define YOKE_STORE_FIELD(type, name, rest...) grid->targets.user_##name[element] = cell.user_##name;
 
-YOKE_INLINE struct yoke_cell yoke_load_cell(const struct yoke_grid *grid, struct yoke_address address)
+YOKE_INLINE struct yoke_cell yoke_load_cell(const struct yoke_grid *grid,
+                                            struct yoke_address address)
 {
     struct yoke_cell cell;
     YOKE_FIELDS(YOKE_LOAD_FIELD)
     return cell;
 }
 
-YOKE_INLINE void yoke_store_cell(const struct yoke_grid *grid, int element, struct yoke_cell cell)
-{
-    YOKE_WRITTEN(YOKE_STORE_FIELD)
-}
+YOKE_INLINE void yoke_store_cell(const struct yoke_grid *grid, int element,
+                                 struct yoke_cell cell){YOKE_WRITTEN(YOKE_STORE_FIELD)}
 
 #define YOKE_NO_TERM(type, name, how, rest...) terms.user_##name = YOKE_IDENTITY(how, type);
 
@@ -178,7 +183,8 @@ YOKE_INLINE struct yoke_terms yoke_no_terms(void)
     if ((its_stage) == stage)                     \
         YOKE_COMBINE(how, sum.user_##name, terms.user_##name);
 
-YOKE_INLINE struct yoke_terms yoke_add_terms(int stage, struct yoke_terms sum, struct yoke_terms terms)
+YOKE_INLINE struct yoke_terms yoke_add_terms(int stage, struct yoke_terms sum,
+                                             struct yoke_terms terms)
 {
     YOKE_RECORDED(YOKE_ADD_TERM)
     return sum;

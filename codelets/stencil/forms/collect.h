@@ -5,8 +5,10 @@
 
 #define YOKE_COLLECTORS 64
 
-YOKE_KERNEL(yoke_stencil_collect, YOKE_TEAM(YOKE_COLLECTORS), YOKE_LOCAL(YOKE_TYPE, tree, [YOKE_COLLECTORS]),
-            YOKE_IN(YOKE_TYPE, partials), YOKE_INOUT(YOKE_TYPE, series), YOKE_VALUE(struct yoke_partials_shape, shape), YOKE_VALUE(struct yoke_series_place, place))
+YOKE_KERNEL(yoke_stencil_collect, YOKE_TEAM(YOKE_COLLECTORS),
+            YOKE_LOCAL(YOKE_TYPE, tree, [YOKE_COLLECTORS]), YOKE_IN(YOKE_TYPE, partials),
+            YOKE_INOUT(YOKE_TYPE, series), YOKE_VALUE(struct yoke_partials_shape, shape),
+            YOKE_VALUE(struct yoke_series_place, place))
 {
     YOKE_TEAMS(step) {
         YOKE_LANES(lane) {
@@ -17,7 +19,8 @@ YOKE_KERNEL(yoke_stencil_collect, YOKE_TEAM(YOKE_COLLECTORS), YOKE_LOCAL(YOKE_TY
         }
         YOKE_SPREAD(i, 1) {
             const unsigned element = (place.first + (uint64_t)step) % place.length;
-            YOKE_TYPE total = shape.continues ? series[element] : YOKE_IDENTITY(YOKE_HOW, YOKE_TYPE);
+            YOKE_TYPE total =
+                shape.continues ? series[element] : YOKE_IDENTITY(YOKE_HOW, YOKE_TYPE);
             for (int lane = 0; lane < YOKE_COLLECTORS; lane++)
                 YOKE_COMBINE(YOKE_HOW, total, tree[lane]);
             series[element] = total;

@@ -27,7 +27,7 @@ YOKE_INLINE struct yoke_cell yoke_look(const struct yoke_view *view, const int d
 {
     int at[3];
     YOKE_FOR_AXES(axis)
-        at[axis] = yoke_nearest(view, axis, d[axis]);
+    at[axis] = yoke_nearest(view, axis, d[axis]);
     const int row = yoke_is_periodic(YOKE_SPLIT_AXIS)
                         ? view->point.index[YOKE_SPLIT_AXIS] + d[YOKE_SPLIT_AXIS]
                         : at[YOKE_SPLIT_AXIS];
@@ -36,16 +36,19 @@ YOKE_INLINE struct yoke_cell yoke_look(const struct yoke_view *view, const int d
 
 #include "update.h"
 
-#define YOKE_PARTIAL_PARAMETER(type, name, how, stage) , YOKE_REDUCTION(how, type, partial_##name, 0)
-#define YOKE_RUN_STAGE(stage, rest...) cell = yoke_update(&grid, &view, stage, 0, yoke_at.index, &terms);
+#define YOKE_PARTIAL_PARAMETER(type, name, how, stage) \
+    , YOKE_REDUCTION(how, type, partial_##name, 0)
+#define YOKE_RUN_STAGE(stage, rest...) \
+    cell = yoke_update(&grid, &view, stage, 0, yoke_at.index, &terms);
 #define YOKE_RECORD_TERM(type, name, rest...) YOKE_REDUCE(partial_##name, terms.user_##name);
 
-YOKE_KERNEL(yoke_stencil, YOKE_COST(YOKE_FLOPS * nx * ny * nz, YOKE_BYTES * nx * ny * nz),
+YOKE_KERNEL(yoke_stencil, YOKE_COST(YOKE_FLOPS *nx *ny *nz, YOKE_BYTES *nx *ny *nz),
             YOKE_GRID_PARAMETERS YOKE_RECORDED(YOKE_PARTIAL_PARAMETER))
 {
     YOKE_DECLARE_GRID(grid);
     const struct yoke_view view = {&grid, yoke_at};
-    const struct yoke_address address = yoke_address_of(&grid, yoke_at.index, yoke_at.index[YOKE_SPLIT_AXIS]);
+    const struct yoke_address address =
+        yoke_address_of(&grid, yoke_at.index, yoke_at.index[YOKE_SPLIT_AXIS]);
     struct yoke_terms terms = yoke_no_terms();
     struct yoke_cell cell = yoke_load_cell(&grid, address);
     if (pass.steps) {

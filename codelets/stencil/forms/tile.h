@@ -14,10 +14,12 @@ YOKE_INLINE struct yoke_place yoke_place_of(const struct yoke_grid *grid, const 
 {
     const struct yoke_pass_axis *axes = grid->pass.axes;
     struct yoke_place place;
-    YOKE_FOR_AXES(axis) {
+    YOKE_FOR_AXES(axis)
+    {
         const struct yoke_pass_axis *along = &axes[axis];
         const int start = along->start + team[axis] * along->stride;
-        const int origin = place.origin[axis] = yoke_on(axis, YOKE_SPANS) ? 0 : min(start, along->high - along->extent);
+        const int origin = place.origin[axis] =
+            yoke_on(axis, YOKE_SPANS) ? 0 : min(start, along->high - along->extent);
         const bool is_last = team[axis] + 1 == along->tiles;
         place.first[axis] = (team[axis] ? start + along->back : along->begin) - origin;
         place.end[axis] = (is_last ? along->end : start + along->back + along->stride) - origin;

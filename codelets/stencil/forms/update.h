@@ -23,18 +23,21 @@ YOKE_INLINE struct yoke_cell yoke_call_body(const struct yoke_grid *grid, int bo
                                             const struct yoke_neighbours *near,
                                             struct yoke_terms *terms)
 {
-    const struct yoke_point point = {
-        {at[0], at[1], at[2]}, {at[0] - 1, at[1] - 1, at[2] - 1}, {at[0] + 1, at[1] + 1, at[2] + 1}};
+    const struct yoke_point point = {{at[0], at[1], at[2]},
+                                     {at[0] - 1, at[1] - 1, at[2] - 1},
+                                     {at[0] + 1, at[1] + 1, at[2] + 1}};
     struct yoke_cell next = cell;
     YOKE_BODIES(YOKE_CALL_BODY)
     return next;
 }
 
-#define YOKE_FIX_FIELD(type, name, rest...) cell.user_##name = (type)grid->settings.fixed[axis][high];
+#define YOKE_FIX_FIELD(type, name, rest...) \
+    cell.user_##name = (type)grid->settings.fixed[axis][high];
 
 /* Turns the nearest cell inside into the one beyond a face. */
-YOKE_INLINE struct yoke_cell yoke_cross_face(const struct yoke_grid *grid, const struct yoke_view *view,
-                                             int64_t step, const int at[3], const int d[3], int axis,
+YOKE_INLINE struct yoke_cell yoke_cross_face(const struct yoke_grid *grid,
+                                             const struct yoke_view *view, int64_t step,
+                                             const int at[3], const int d[3], int axis,
                                              struct yoke_cell cell)
 {
     const bool high = d[axis] > 0;
@@ -44,7 +47,8 @@ YOKE_INLINE struct yoke_cell yoke_cross_face(const struct yoke_grid *grid, const
         return cell;
     }
     int ghost[3];
-    YOKE_FOR_AXES(other) {
+    YOKE_FOR_AXES(other)
+    {
         const int size = grid->pass.axes[other].size;
         ghost[other] = other == axis ? yoke_outside(view, axis, d[axis]) + (high ? size - 1 : 0)
                                      : yoke_confine(other, at[other] + d[other], size);
@@ -52,15 +56,16 @@ YOKE_INLINE struct yoke_cell yoke_cross_face(const struct yoke_grid *grid, const
     return yoke_call_body(grid, face, step, ghost, cell, 0, 0);
 }
 
-YOKE_INLINE struct yoke_cell yoke_neighbour(const struct yoke_grid *grid, const struct yoke_view *view,
-                                            int64_t step, const int at[3], int dx, int dy, int dz)
+YOKE_INLINE struct yoke_cell yoke_neighbour(const struct yoke_grid *grid,
+                                            const struct yoke_view *view, int64_t step,
+                                            const int at[3], int dx, int dy, int dz)
 {
     const int d[3] = {dx, dy, dz};
     struct yoke_cell cell = yoke_look(view, d);
     YOKE_FOR_AXES(axis)
-        if (d[axis] && yoke_face_at(axis, d[axis] > 0) >= YOKE_IS_FIXED &&
-            yoke_outside(view, axis, d[axis]))
-            cell = yoke_cross_face(grid, view, step, at, d, axis, cell);
+    if (d[axis] && yoke_face_at(axis, d[axis] > 0) >= YOKE_IS_FIXED &&
+        yoke_outside(view, axis, d[axis]))
+        cell = yoke_cross_face(grid, view, step, at, d, axis, cell);
     return cell;
 }
 

@@ -101,9 +101,11 @@
 #define YOKE_TEAM(sides...) YOKE_TEAM_PADDED(sides, 1, 1)
 
 /** An array that a team shares: YOKE_LOCAL(float, tile, [32][33]). It starts undefined. */
-#define YOKE_LOCAL(type, name, bounds)             \
-    YOKE_PARAMETER((YOKE_SHARED type name bounds), \
-                   (YOKE_DESCRIBE(YOKE_PARAMETER_LOCAL, type, name), .extents = #bounds, .bytes = sizeof(type bounds)), 0)
+#define YOKE_LOCAL(type, name, bounds)                                                   \
+    YOKE_PARAMETER((YOKE_SHARED type name bounds),                                       \
+                   (YOKE_DESCRIBE(YOKE_PARAMETER_LOCAL, type, name), .extents = #bounds, \
+                    .bytes = sizeof(type bounds)),                                       \
+                   0)
 
 /** Names the team's indices for the statement that follows. */
 #define YOKE_TEAMS(x) YOKE_WITH_TEAM(x = yoke_at.index[0])
@@ -123,7 +125,8 @@
 
 /** Makes all the teams of a launch run at once, so that they can meet. This needs a device whose
  * yoke_team_limits has `can_meet`, and no more teams than `units`. It rules out reductions. */
-#define YOKE_TOGETHER YOKE_PARAMETER((const int yoke_needs_YOKE_TOGETHER), (.kind = YOKE_PARAMETER_TOGETHER), 0)
+#define YOKE_TOGETHER \
+    YOKE_PARAMETER((const int yoke_needs_YOKE_TOGETHER), (.kind = YOKE_PARAMETER_TOGETHER), 0)
 
 /** Between two loops, waits for all the teams, and then shows each what the others have written.
  * @p counter is a YOKE_INOUT(unsigned, ...) that starts as 0, and serves any number of launches. */
@@ -204,7 +207,10 @@ typedef int yoke_needs_a_flat_kernel;
          ? (type)INFINITY   \
          : (type)(~(uint64_t)0 >> (64 - 8 * sizeof(type) + YOKE_IS_SIGNED(type))))
 #define YOKE_LOWEST(type) (YOKE_IS_SIGNED(type) ? (type)(-YOKE_HIGHEST(type) - 1) : (type)0)
-#define YOKE_IDENTITY(how, type) ((how) == YOKE_OPERATION_SUM ? (type)0 : (how) == YOKE_OPERATION_MIN ? YOKE_HIGHEST(type) : YOKE_LOWEST(type))
+#define YOKE_IDENTITY(how, type)                        \
+    ((how) == YOKE_OPERATION_SUM   ? (type)0            \
+     : (how) == YOKE_OPERATION_MIN ? YOKE_HIGHEST(type) \
+                                   : YOKE_LOWEST(type))
 #define YOKE_COMBINE(how, total, term)                                                 \
     ((total) = (how) == YOKE_OPERATION_SUM ? (total) + (term)                          \
                : ((how) == YOKE_OPERATION_MIN ? (term) < (total) : (term) > (total)) | \

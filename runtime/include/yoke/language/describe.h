@@ -62,14 +62,19 @@
 
 /* Only a constant times zero is a null pointer constant, which takes the other arm's type. */
 #define YOKE_CONSTANT_OR_0(x) _Generic(1 ? (void *)((x)*0L) : (int *)1, int * : (x), default : 0)
-#define YOKE_IS_IN_REACH(axis, d) \
-    (!(d) || ((axis) < sizeof *yoke_reach_axes && -(d) < (int)sizeof *yoke_reach_back && (d) < (int)sizeof *yoke_reach_ahead))
-#define YOKE_CHECK_CONSTANTS(dx, dy, dz) \
-    (0 * (int)sizeof(struct { \
-        _Static_assert(YOKE_IS_IN_REACH(0, dx) && YOKE_IS_IN_REACH(1, dy) && YOKE_IS_IN_REACH(2, dz) && (sizeof *yoke_reach_box > 1 || !(dx) + !(dy) + !(dz) > 1), "this neighbour is beyond the reach that the stage declares"); \
-        char never_empty; \
-    }))
-#define YOKE_CHECK_OFFSET(dx, dy, dz) YOKE_CHECK_CONSTANTS(YOKE_CONSTANT_OR_0(dx), YOKE_CONSTANT_OR_0(dy), YOKE_CONSTANT_OR_0(dz))
+#define YOKE_IS_IN_REACH(axis, d)                                                        \
+    (!(d) || ((axis) < sizeof *yoke_reach_axes && -(d) < (int)sizeof *yoke_reach_back && \
+              (d) < (int)sizeof *yoke_reach_ahead))
+#define YOKE_CHECK_CONSTANTS(dx, dy, dz)                                               \
+    (0 * (int)sizeof(struct {                                                          \
+         _Static_assert(YOKE_IS_IN_REACH(0, dx) && YOKE_IS_IN_REACH(1, dy) &&          \
+                            YOKE_IS_IN_REACH(2, dz) &&                                 \
+                            (sizeof *yoke_reach_box > 1 || !(dx) + !(dy) + !(dz) > 1), \
+                        "this neighbour is beyond the reach that the stage declares"); \
+         char never_empty;                                                             \
+     }))
+#define YOKE_CHECK_OFFSET(dx, dy, dz) \
+    YOKE_CHECK_CONSTANTS(YOKE_CONSTANT_OR_0(dx), YOKE_CONSTANT_OR_0(dy), YOKE_CONSTANT_OR_0(dz))
 
 #define YOKE_JOIN(a, b) YOKE_JOIN_NOW(a, b)
 #define YOKE_JOIN_NOW(a, b) a##b

@@ -48,7 +48,7 @@ struct yoke_parameter {
     long bytes;                      /**< Of a local array. */
     bool around, written;            /**< Of a field. */
     struct yoke_reach reach;
-    int lanes[2];                    /**< Of a team. */
+    int lanes[2]; /**< Of a team. */
 };
 
 struct yoke_cost {

@@ -82,10 +82,10 @@ enum { yoke_near_side = 1 };
 #define YOKE_NEAR_PADDED(name, dx, dy, dz, rest...) \
     yoke_near_##name[YOKE_NEAR_INDEX(dx, dy, dz) + YOKE_CHECK_OFFSET(dx, dy, dz)]
 
-#define YOKE_FIELD(declaration, type, name, is_around, is_written)                         \
-    YOKE_PARAMETER(declaration,                                                            \
+#define YOKE_FIELD(declaration, type, name, is_around, is_written)                          \
+    YOKE_PARAMETER(declaration,                                                             \
                    (YOKE_DESCRIBE(YOKE_PARAMETER_FIELD, type, name), .around = (is_around), \
-                    .written = (is_written)),                                              \
+                    .written = (is_written)),                                               \
                    0)
 
 /* The types carry the reach as constants. */

@@ -29,7 +29,7 @@ static const int patches[][3] = {{1, 1, 1}, {1, 2, 1}, {1, 3, 1}, {1, 5, 1},  {1
                                  {2, 2, 4}, {2, 3, 6}, {4, 2, 4}, {1, 1, 0},  {2, 1, 0}, {4, 1, 0}};
 
 /* Up to a 0, which is the whole axis. Few sides mean that like grids share a kernel. */
-static const int sides[] = {4, 8, 10, 12, 16, 20, 24, 32, 48, 64, 128, 0};
+static const int sides[] = {4, 8, 10, 12, 16, 20, 24, 32, 64, 128, 0};
 static const int resident_counts[] = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 14, 16, 22, 33};
 
 enum {
@@ -231,7 +231,7 @@ static void try_depth(struct search *search, double step)
     const double traffic = MAX(team_traffic(search, tiles) * (turns + gpu->crowding * load),
                                !stays && bytes > gpu->cache_bytes ? bytes * gpu->memory_byte : 0);
     const double hidden =
-        turns > together ? OVERLAP * (1 - 1.0 / together) * MIN(arithmetic, traffic) : 0;
+        turns > together ? OVERLAP * (1 - 1.0 / (together * together)) * MIN(arithmetic, traffic) : 0;
     const double start = stays                                    ? gpu->meeting
                          : site->device->batch_model.node_seconds ? gpu->launch
                                                                   : OPENCL_LAUNCH;
@@ -247,7 +247,8 @@ static void try_patches(struct search *search, const int tile[3])
     struct yoke_tiling *tiling = &search->tiling;
     const bool stays = tiling->form == YOKE_FORM_RESIDENT;
     for (int i = 0; i < COUNT_OF(patches); i++) {
-        bool fits = true;
+        /* A launched tile in 3D does better with a patch in 3D. */
+        bool fits = stays || tile[2] == 1 || patches[i][2] != 1 || i == 0;
         for (int axis = 0; axis < 3; axis++) {
             const int side = tiling->patch[axis] =
                 patches[i][axis] ? patches[i][axis] : site->size[axis];

@@ -36,7 +36,9 @@ static yoke_status find_device(const struct yoke_recipe *recipe,
 static yoke_status open_sites(const struct yoke_recipe *recipe,
                               const struct yoke_stencil_options *options, struct yoke_slabs *slabs)
 {
-    const int depth = options->tiling.depth, most = yoke_recipe_most_depth(recipe);
+    const int depth = options->tiling.depth;
+    /* YOKE_CHECK looks at what each launch does, and in the plain form that is one stage. */
+    const int most = yoke_machine.options.check ? 0 : yoke_recipe_most_depth(recipe);
     if (depth < 0 || depth > YOKE_MAX_DEPTH || (unsigned)options->tiling.form > YOKE_FORM_RESIDENT)
         return REFUSE("its tiling needs a known form, and a depth of %d at most", YOKE_MAX_DEPTH);
     if (options->slab_count < 0 || options->slab_count > YOKE_MAX_SLABS)

@@ -29,7 +29,7 @@ Test(commands, mistakes_have_their_exit_status)
     expect_refusal(shell("yoke hotpot"), 2, "unknown command 'hotpot'");
     expect_refusal(shell("yoke hotspot --sizes 3"), 2, "no option --sizes");
     expect_refusal(shell("yoke hotspot --size"), 2, "--size needs a value");
-    expect_refusal(shell("yoke hotspot --size 0"), 2, "from 1 to 46340");
+    expect_refusal(shell("yoke hotspot --size 0"), 2, "from 1 to 1000000");
     expect_refusal(shell("yoke hotspot --steps 1e3"), 2, "not '1e3'");
     expect_refusal(shell("yoke hotspot --temp t"), 2, "go together");
     expect_refusal(shell("yoke hotspot --out no/folder"), 2, "cannot write no/folder");
@@ -37,20 +37,24 @@ Test(commands, mistakes_have_their_exit_status)
     expect_refusal(shell("yoke hotspot --backend metal"), 2, "unknown backend 'metal'");
     expect_refusal(shell("STARPU_SCHED=quick yoke hotspot"), 2, "graph-batch");
     expect_refusal(shell("CUDA_VISIBLE_DEVICES= yoke hotspot --backend cuda"), 3, "backend cuda: ");
+    expect_refusal(shell("yoke hotspot --form fast"), 2, "not 'fast'");
+    expect_refusal(shell("yoke hotspot --devices 0,7"), 3, "no device 7");
+    expect_refusal(shell("yoke hotspot --devices 0,0 --size 5"), 2, "2 slabs need 6 cells");
+    expect_refusal(shell("yoke hotspot --size 900000"), 3, "needs 6035.0 GiB");
     cr_assert(strstr(shell("yoke hotspot --help").out, "--power F"));
 }
 
 Test(commands, stats_say_why_a_loop_was_not_batched)
 {
     const struct outcome outcome =
-        shell("YOKE_STATS=1 STARPU_SCHED=lws yoke hotspot --size 8 --steps 30");
-    cr_assert(strstr(outcome.err, "30 kernels in 30 tasks"), "%s", outcome.err);
-    cr_assert(strstr(outcome.err, "x30: not grouped: the scheduler is one of StarPU's"));
+        shell("YOKE_STATS=1 STARPU_SCHED=lws yoke hotspot --size 8 --steps 29 --form plain");
+    cr_assert(strstr(outcome.err, "31 kernels in 31 tasks"), "%s", outcome.err);
+    cr_assert(strstr(outcome.err, "x31: not grouped: the scheduler is one of StarPU's"));
 }
 
 Test(commands, the_examples_check_their_own_results)
 {
-    static const char *const names[] = {"first", "transpose", "scan", "alignment", "flow"};
+    static const char *const names[] = {"first", "transpose", "scan", "alignment", "flow", "phases"};
     for (int i = 0; i < COUNT_OF(names); i++) {
         const struct outcome outcome = shell("example-%s", names[i]);
         cr_expect(!outcome.status && !*outcome.err, "%s: %s%s", names[i], outcome.out, outcome.err);
@@ -71,4 +75,14 @@ Test(commands, the_benchmark_checks_its_peers)
               backend());
     cr_assert_gt(number_in(outcome, "peer_seconds"), 0);
     cr_assert_eq(number_in(outcome, "size"), 33);
+}
+
+Test(commands, the_stencil_benchmark_checks_its_peers)
+{
+    static const char *const workloads[] = {"hotspot3d-cube", "fdtd-cube", "phases"};
+    for (int i = 0; i < COUNT_OF(workloads); i++) {
+        const struct outcome outcome =
+            shell("yoke-bench stencil --backend %s --quick --workload %s --size 5 --json", backend(), workloads[i]);
+        cr_assert_gt(number_in(outcome, "updates_per_second"), 0);
+    }
 }

@@ -49,26 +49,25 @@ Test(hotspot, it_matches_the_expected_values)
 {
     need_rodinia();
     char *rows =
-        strdup(shell("grep -P '^rodinia/temp_\\d+\\t' \"$YOKE_TEST_DATA/EXPECTED.tsv\"").out);
+        strdup(shell("grep -P '^rodinia/temp_[\\dx]+\\t' \"$YOKE_TEST_DATA/EXPECTED.tsv\"").out);
     int checked = 0;
     for (char *rest = rows, *row; (row = strtok_r(rest, "\n", &rest)); checked++) {
-        int side, steps;
+        char name[16];
+        int side, layers = 1, steps;
         double least, most, mean, first;
-        cr_assert_eq(sscanf(row,
-                            "rodinia/temp_%d after_%d_steps min=%lf max=%lf mean=%lf first=%lf",
-                            &side, &steps, &least, &most, &mean, &first),
-                     6);
+        cr_assert_eq(sscanf(row, "rodinia/temp_%15s after_%d_steps min=%lf max=%lf mean=%lf first=%lf",
+                            name, &steps, &least, &most, &mean, &first), 6);
+        cr_assert_geq(sscanf(name, "%dx%d", &side, &layers), 1);
         const struct outcome outcome =
-            shell("yoke hotspot --steps %d --temp temp_%d --power power_%d --out out --json", steps,
-                  side, side);
+            shell("yoke hotspot --steps %d --layers %d --temp temp_%s --power power_%s --out out --json", steps, layers, name, name);
         cr_expect_float_eq(number_in(outcome, "min"), least, 1.1e-3, "%s: %s", row, outcome.out);
         cr_expect_float_eq(number_in(outcome, "max"), most, 1.1e-3, "%s: %s", row, outcome.out);
         cr_expect_float_eq(number_in(outcome, "mean"), mean, 1.1e-3, "%s: %s", row, outcome.out);
-        double *values = read_values("out", side * side);
+        double *values = read_values("out", side * side * layers);
         cr_expect_float_eq(values[0], first, 1.1e-3, "%s", row);
         free(values);
     }
-    cr_assert_eq(checked, 5);
+    cr_assert_eq(checked, 7);
     free(rows);
 }
 
@@ -88,6 +87,24 @@ Test(hotspot, a_fine_grid_gets_a_stable_step)
     const struct outcome outcome = shell("yoke hotspot --size 1500 --steps 200 --json");
     cr_assert_lt(number_in(outcome, "step_seconds"), 1.2e-7);
     cr_assert(number_in(outcome, "min") >= 80 && number_in(outcome, "max") < 80.2);
+}
+
+/* Unshortened, the step would be unstable past 5,000 layers. */
+Test(hotspot, a_tall_stack_gets_a_stable_step)
+{
+    const struct outcome outcome = shell("yoke hotspot --size 3 --layers 20000 --steps 200 --json");
+    cr_assert_lt(number_in(outcome, "step_seconds"), 4e-8);
+    cr_assert(number_in(outcome, "min") >= 80 && number_in(outcome, "max") < 80.2);
+}
+
+/* Of the corners of a 2 x 2 x 2 chip, only the hot one's neighbours warm in one step. */
+Test(hotspot, in_files_the_layer_varies_fastest)
+{
+    write_file("t", "1e6\n80\n80\n80\n80\n80\n80\n80\n");
+    cr_assert_eq(shell("yes 0 | head -8 >p; yoke hotspot --layers 2 --temp t --power p --steps 1 --out out").status, 0);
+    double *values = read_values("out", 8);
+    cr_assert(values[1] > 200 && values[2] > 80.1 && values[2] < 81 && values[4] == values[2] && values[7] == 80);
+    free(values);
 }
 
 Test(hotspot, a_run_resumes_exactly_from_its_own_output)

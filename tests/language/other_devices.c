@@ -1,6 +1,16 @@
 /* What can be checked with no device: AMD's compiler, and the lines that a debugger reads. */
 
+#include "stencil/gpu_texts.h"
 #include "support/shell.h"
+
+static void compile_for_amd(const char *name, const char *text)
+{
+    write_file("kernel.cl", text);
+    const struct outcome outcome =
+        shell("clang -x cl -cl-std=CL1.2 -target amdgcn-amd-amdhsa -mcpu=gfx90a -nogpulib -w "
+              "-O1 -S kernel.cl && grep -q yoke_small kernel.s");
+    cr_assert_eq(outcome.status, 0, "%s: %s", name, outcome.err);
+}
 
 Test(other_devices, every_kernel_compiles_for_an_amd_gpu)
 {
@@ -14,13 +24,10 @@ Test(other_devices, every_kernel_compiles_for_an_amd_gpu)
         if (status == YOKE_NO_DEVICE)
             cr_skip_test("%s", yoke_last_error());
         OK(status);
-        write_file("kernel.cl", text);
+        compile_for_amd(kernels[i]->name, text);
         free(text);
-        const struct outcome outcome =
-            shell("clang -x cl -cl-std=CL1.2 -target amdgcn-amd-amdhsa -mcpu=gfx90a -nogpulib -w "
-                  "-O1 -S kernel.cl && grep -q yoke_small kernel.s");
-        cr_assert_eq(outcome.status, 0, "%s: %s", kernels[i]->name, outcome.err);
     }
+    visit_stencil_texts("opencl", compile_for_amd);
 }
 
 Test(other_devices, cpu_code_carries_its_source_lines)

@@ -128,3 +128,18 @@ Test(teams, a_nan_reaches_the_result)
     INSERT(&record_peak, YOKE_RANGE(1000), STARPU_R, VECTOR_OF(x), STARPU_RW, peak, YOKE_ARG(step));
     cr_assert(isnan(RESULT(float, peak)));
 }
+
+Test(teams, teams_meet_where_the_device_lets_them)
+{
+    int values[] = {0, 1, 2, 3, 4, 5, 6};
+    const int teams = COUNT_OF(values), rounds = 101;
+    starpu_data_handle_t ring = VECTOR_OF(values), meeting = new_vector(1, sizeof(unsigned));
+    if (!backend_is("cuda")) {
+        FAILS(yoke_kernel_prepare(&pass_round), YOKE_NO_DEVICE, "cannot meet");
+        return;
+    }
+    for (int launch = 0; launch < 50; launch++)
+        INSERT(&pass_round, YOKE_RANGE(teams), STARPU_RW, ring, STARPU_RW, meeting, YOKE_ARG(teams), YOKE_ARG(rounds));
+    for (int i = 0; i < teams; i++)
+        cr_assert_eq(((const int *)contents(ring))[i], (i + 50 * rounds) % teams);
+}

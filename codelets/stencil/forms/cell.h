@@ -77,11 +77,12 @@ struct yoke_grid {
 #define YOKE_TOTAL_ARGUMENT(type, name, index) input_##name[pass.total_at[index]],
 
 /* In the order that passes.c gives them. The partial results of reductions follow. */
-#define YOKE_GRID_PARAMETERS                                                    \
-    YOKE_FIELDS(YOKE_SOURCE_PARAMETER)                                          \
-    YOKE_TABLES(YOKE_INPUT_PARAMETER) YOKE_TOTALS(YOKE_INPUT_PARAMETER)         \
-        YOKE_WRITTEN(YOKE_TARGET_PARAMETER) YOKE_VALUE(struct yoke_pass, pass), \
-        YOKE_VALUE(struct yoke_settings, settings)
+// clang-format off
+#define YOKE_GRID_PARAMETERS                                              \
+    YOKE_FIELDS(YOKE_SOURCE_PARAMETER) YOKE_TABLES(YOKE_INPUT_PARAMETER)  \
+    YOKE_TOTALS(YOKE_INPUT_PARAMETER) YOKE_WRITTEN(YOKE_TARGET_PARAMETER) \
+    YOKE_VALUE(struct yoke_pass, pass), YOKE_VALUE(struct yoke_settings, settings)
+// clang-format on
 #define YOKE_DECLARE_GRID(grid)               \
     const struct yoke_grid grid = {           \
         pass,                                 \

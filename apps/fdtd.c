@@ -54,6 +54,8 @@ static void read_problem(struct simulation *run)
         fail(EXIT_USAGE, "--cells needs one cell at least along each side");
     if (given.slice >= cells[2])
         fail(EXIT_USAGE, "--slice goes from 0 to %d, not %ld", cells[2] - 1, given.slice);
+    if (given.image && (cells[0] > GRID_LONGEST_DRAWN_SIDE || cells[1] > GRID_LONGEST_DRAWN_SIDE))
+        fail(EXIT_USAGE, "--image draws %d cells a side at most", GRID_LONGEST_DRAWN_SIDE);
     require_grid(count, 6 * sizeof(double));
     require_memory(given.series ? 3.0 * sizeof(double) * (double)given.steps : 0);
     check_output_paths("series", given.series, "image", given.image);

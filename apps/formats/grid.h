@@ -39,5 +39,8 @@ enum grid_scale {
     GRID_SIGNED, /* Blue below zero, white at it, and red above. */
 };
 
+/* libpng's limit. */
+enum { GRID_LONGEST_DRAWN_SIDE = 1000000 };
+
 /* Writes a PNG of the layer that has the greatest value. */
 void grid_draw(const char *path, struct grid grid, enum grid_scale scale);

@@ -50,6 +50,22 @@ static bool write_and_close(FILE *stream, bool (*write)(FILE *, const void *), c
     return written;
 }
 
+/* Neither file need exist, but their folders do. */
+static bool is_same_place(const char *path, const char *other_path)
+{
+    char targets[2][PATH_MAX], names[2][PATH_MAX];
+    struct stat folders[2];
+    for (int i = 0; i < 2; i++) {
+        resolve(i ? other_path : path, targets[i]);
+        const char *slash = strrchr(targets[i], '/');
+        snprintf(names[i], PATH_MAX, "%s", slash ? slash + 1 : targets[i]);
+        if (stat(dirname(targets[i]), &folders[i]) != 0)
+            return false;
+    }
+    return folders[0].st_dev == folders[1].st_dev && folders[0].st_ino == folders[1].st_ino &&
+           strcmp(names[0], names[1]) == 0;
+}
+
 void check_output_paths(const char *option, const char *path, const char *other_option,
                         const char *other_path)
 {
@@ -57,7 +73,7 @@ void check_output_paths(const char *option, const char *path, const char *other_
         check_output_path(path);
     if (other_path)
         check_output_path(other_path);
-    if (path && other_path && strcmp(path, other_path) == 0)
+    if (path && other_path && is_same_place(path, other_path))
         fail(EXIT_USAGE, "--%s and --%s name the same file", option, other_option);
 }
 

@@ -78,10 +78,27 @@ static yoke_codelet_function installed(const struct starpu_codelet *codelet)
     return codelet->cpu_funcs[0];
 }
 
+/* StarPU's workers have the default stack. */
+static size_t stack_room(void)
+{
+    pthread_attr_t defaults;
+    size_t size = 0;
+    pthread_attr_init(&defaults);
+    pthread_attr_getstacksize(&defaults, &size);
+    pthread_attr_destroy(&defaults);
+    return size - size / 4;
+}
+
 static yoke_status load(struct yoke_device *device, const struct yoke_layout *layout,
                         struct yoke_blob binary, void **loaded)
 {
-    (void)device, (void)layout;
+    (void)device;
+    const size_t room = stack_room();
+    if (layout->local_bytes > room)
+        return yoke_fail(
+            YOKE_BAD_KERNEL,
+            "its local arrays take %zu bytes, and a worker's stack has room for %zu; see ulimit -s",
+            layout->local_bytes, room);
     struct yoke_library library;
     YOKE_TRY(yoke_library_open(binary, &library));
     struct yoke_cpu_program *program = *loaded = malloc(sizeof *program);

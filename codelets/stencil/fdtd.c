@@ -147,5 +147,8 @@ yoke_status yoke_fdtd_mode_error(const int cells[3], const int mode[3], long ste
 {
     const double phase = phase_of_a_step(cells, mode);
     *error = 0;
-    return visit_mode(cells, mode, cos(((double)steps + 0.5) * phase) / cos(phase / 2), e, error);
+    const double peak = 1 / cos(phase / 2);
+    YOKE_TRY(visit_mode(cells, mode, peak * cos(((double)steps + 0.5) * phase), e, error));
+    *error /= peak;
+    return YOKE_OK;
 }

@@ -95,7 +95,7 @@ static double pass_nanoseconds(const struct search *search, double ring_bytes)
 
     const double grid_bytes = yoke_cells_in(site->size) * (recipe->bytes + recipe->written_bytes);
     const double source =
-        grid_bytes < (double)site->device->teams.local_memory * MIN(teams, units) / 2
+        teams <= 2 && grid_bytes < (double)site->device->teams.local_memory * teams / 2
             ? costs.own_cache
         : grid_bytes < SHARED_CACHE_BYTES ? costs.shared_cache
                                           : costs.memory;
@@ -124,8 +124,10 @@ static void try_sweeps(struct search *search)
 {
     const struct yoke_job_site *site = search->site;
     const int sweep = search->rings.sweep, across = 3 - sweep, units = site->device->teams.units;
-    const double ring_bytes = search->column_bytes * search->tiling.tile[across] *
-                              yoke_ring_row_stride(site->recipe, search->tiling.tile[0]);
+    const double ring_bytes =
+        search->column_bytes * search->tiling.tile[across] *
+            yoke_ring_row_stride(site->recipe, search->tiling.tile[0]) +
+        8.0 * site->recipe->reductions.count * search->tiling.depth * search->tiling.tile[0];
     if (ring_bytes > MIN(0.6 * (double)site->device->teams.local_memory, MOST_RING_BYTES))
         return;
     const long columns = (long)search->tiles[0] * search->tiles[across];

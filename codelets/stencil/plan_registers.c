@@ -6,27 +6,27 @@
 #include <math.h>
 #include <string.h>
 
-/* Times are in microseconds. Those of the first row are fitted to an H100; the second is a guess
- * from AMD's data sheets. */
+/* Each number is for one compute unit, and times are in microseconds. The first row is fitted to an
+ * H100. The second is an estimate for AMD's MI200, and has not been measured. */
 static const struct gpu {
-    const char *name;                              /* A part of the device's. */
-    int warp, registers, local_bytes, cache_bytes; /* In one compute unit. */
+    const char *name; /* A part of the device's. */
+    int warp, registers, local_bytes, cache_bytes;
     double launch, meeting, barrier;
-    double flop, local_word;      /* For one warp. */
-    double load_line, store_line; /* With the chip to itself. */
-    double crowding,
-        memory_byte; /* How much slower when all units do that; and beyond the cache. */
+    double flop, local_word; /* For one warp. */
+    double load_byte, store_line;
+    double memory_byte; /* Beyond the cache. */
+    double halo_access; /* For each load that a lane may make at a meeting. */
 } gpus[] = {
-    {"NVIDIA", 32, 65536, 227 << 10, 300 << 10, 1.88, 1.33, 0.026, 2.8e-4, 1.4e-3, 2e-4, 1e-3, 4.8,
-     39e-6},
-    {"", 64, 131072, 64 << 10, 70 << 10, 5, 5, 0.04, 1.4e-3, 4e-3, 4e-4, 2e-3, 4.8, 80e-6},
+    {"NVIDIA", 32, 65536, 227 << 10, 300 << 10, 1.94, 1.86, 0.007, 2.7e-4, 1.34e-3, 20e-6, 5.3e-3,
+     23e-6, 8e-3},
+    {"", 64, 131072, 64 << 10, 70 << 10, 5, 5, 0.02, 1.4e-3, 4e-3, 40e-6, 1e-2, 50e-6, 0},
 };
 
 /* A z of 0 is the whole of a thin grid. */
 static const int patches[][3] = {{1, 1, 1}, {1, 2, 1}, {1, 3, 1}, {1, 5, 1},  {1, 7, 1}, {1, 10, 1},
                                  {2, 2, 1}, {2, 4, 1}, {2, 8, 1}, {2, 16, 1}, {4, 4, 1}, {4, 8, 1},
                                  {1, 1, 2}, {1, 1, 3}, {1, 1, 5}, {1, 2, 4},  {1, 5, 2}, {1, 3, 6},
-                                 {2, 2, 4}, {2, 3, 6}, {4, 2, 4}, {1, 1, 0},  {2, 1, 0}, {4, 1, 0}};
+                                 {2, 2, 4}, {2, 3, 6}, {1, 1, 0}, {2, 1, 0},  {4, 1, 0}};
 
 /* Up to a 0, which is the whole axis. Few sides mean that like grids share a kernel. */
 static const int sides[] = {4, 8, 10, 12, 16, 20, 24, 32, 64, 128, 0};
@@ -45,7 +45,6 @@ enum {
 #define SPILL_WORDS 4
 /* A line that a lane stores in several goes costs this much more for each. */
 #define REPEATED_STORE 0.6
-#define REPEATED_LOAD 0.1
 /* The most of one team's memory time that hides behind another's arithmetic. */
 #define OVERLAP 0.8
 
@@ -163,78 +162,74 @@ static double lines_in(const struct search *search, double cells)
     return cells * search->number / LINE + 0.75;
 }
 
-/* The lines that one field's halo takes, or with `outward` false the rim that others' halos are. */
-static double rim_lines(const struct search *search, const double owned[3], bool outward)
+/* The lines that a team stores of one field: its own cells, or if resident those in others' halos.
+ */
+static double stored_lines(const struct search *search, const int tiles[3])
 {
+    const struct yoke_job_site *site = search->site;
     const struct yoke_tiling *tiling = &search->tiling;
-    double inner[3], outer[3];
+    double owned[3], kept[3];
     for (int axis = 0; axis < 3; axis++) {
-        const int halo = yoke_spans(search->site, axis, tiling->tile[axis])
-                             ? 0
-                             : yoke_halo(search->site->recipe, axis, tiling->depth);
-        outer[axis] = owned[axis] + (outward ? halo : 0);
-        inner[axis] = MAX(outer[axis] - halo, 0);
+        const int halo = tiles[axis] > 1 ? yoke_halo(site->recipe, axis, tiling->depth) : 0;
+        owned[axis] = (double)site->size[axis] / tiles[axis];
+        kept[axis] = tiling->form == YOKE_FORM_RESIDENT ? MAX(owned[axis] - halo, 0) : 0;
     }
-    const bool along_z = yoke_lanes_run_along_z(search->site, tiling);
-    const double run = along_z ? outer[2] : 1, rows = outer[1] * outer[2] / run,
-                 inner_rows = inner[1] * inner[2] / run;
-    const double ends =
-        outer[0] > inner[0] ? 2 * lines_in(search, run * (outer[0] - inner[0]) / 2) : 0;
-    return (rows - inner_rows) * lines_in(search, run * outer[0]) + inner_rows * ends;
+    const double run = yoke_lanes_run_along_z(site, tiling) ? owned[2] : 1;
+    const double rows = owned[1] * owned[2] / run, kept_rows = kept[1] * kept[2] / run;
+    const double ends = tiles[0] > 1 ? 2 * lines_in(search, run * (owned[0] - kept[0]) / 2) : 0;
+    return (rows - kept_rows) * lines_in(search, run * owned[0]) + kept_rows * ends;
 }
 
-/* The time that one team's loads and stores take in a pass, or between two meetings. */
-static double team_traffic(const struct search *search, const int tiles[3])
+/* The cells that a lane moves in one access. */
+static double access_width(const struct search *search)
+{
+    const struct yoke_recipe *recipe = search->site->recipe;
+    const struct yoke_tiling *tiling = &search->tiling;
+    const int cuts =
+        search->site->size[0] | tiling->depth * recipe->back[0] | tiling->depth * recipe->ahead[0];
+    const bool is_aligned =
+        tiling->tile[0] == search->site->size[0] || cuts % tiling->patch[0] == 0;
+    return is_aligned ? MAX(MIN(tiling->patch[0], 16 / search->number), 1) : 1;
+}
+
+/* A unit's time for loads and stores, in a pass or between two meetings. `load` is its teams. */
+static double traffic_for(const struct search *search, const int tiles[3], double load)
 {
     const struct yoke_job_site *site = search->site;
     const struct yoke_recipe *recipe = site->recipe;
     const struct yoke_tiling *tiling = &search->tiling;
-    const int *tile = tiling->tile, run = tiling->patch[0];
-    const int cuts =
-        site->size[0] | tiling->depth * recipe->back[0] | tiling->depth * recipe->ahead[0];
-    const double repeats =
-        (tiles[0] == 1 || cuts % run == 0 ? MAX(run * search->number / 16, 1) : run) - 1;
-    double owned[3];
-    for (int axis = 0; axis < 3; axis++)
-        owned[axis] = (double)site->size[axis] / tiles[axis];
-    const bool stays = tiling->form == YOKE_FORM_RESIDENT;
-    const double loads = stays
-                             ? recipe->written_count * rim_lines(search, owned, true)
-                             : recipe->fields.count * tile[1] * tile[2] * lines_in(search, tile[0]);
-    const double stores =
-        recipe->written_count * (stays ? rim_lines(search, owned, false)
-                                       : owned[1] * owned[2] * lines_in(search, owned[0]));
-    return loads * search->gpu->load_line * (1 + REPEATED_LOAD * repeats) +
-           stores * search->gpu->store_line * (1 + REPEATED_STORE * repeats);
+    const struct gpu *gpu = search->gpu;
+    const double width = access_width(search);
+    const double stores = load * recipe->written_count * stored_lines(search, tiles) *
+                          gpu->store_line * (1 + REPEATED_STORE * (tiling->patch[0] / width - 1));
+    if (tiling->form == YOKE_FORM_RESIDENT)
+        return stores + gpu->halo_access * cells_in(tiling->patch) * recipe->bytes / 4 / width;
+    const double bytes = yoke_cells_in(site->size) * (recipe->bytes + recipe->written_bytes) /
+                         site->device->teams.units;
+    return MAX(stores, bytes > gpu->cache_bytes ? bytes * gpu->memory_byte : 0) +
+           ceil(load) * yoke_cells_in(tiling->tile) * recipe->bytes * gpu->load_byte;
 }
 
 static void try_depth(struct search *search, double step)
 {
     const struct yoke_job_site *site = search->site;
-    const struct yoke_recipe *recipe = site->recipe;
     const struct yoke_tiling *tiling = &search->tiling;
     const struct gpu *gpu = search->gpu;
     int tiles[3];
     for (int axis = 0; axis < 3; axis++)
         tiles[axis] = yoke_count_tiles(site, axis, tiling->tile[axis], tiling->depth);
     const bool stays = tiling->form == YOKE_FORM_RESIDENT;
-    const double units = site->device->teams.units, load = yoke_cells_in(tiles) / units,
-                 turns = ceil(load);
+    const double load = yoke_cells_in(tiles) / site->device->teams.units, turns = ceil(load);
     if (!load || (stays && load > 1))
         return;
-    const int together = (int)MIN(teams_a_unit(gpu, recipe, tiling), turns);
+    const int together = (int)MIN(teams_a_unit(gpu, site->recipe, tiling), turns);
     const int rounds = howmany(together * count_warps(gpu, tiling), SCHEDULERS);
     const double arithmetic = tiling->depth * (2 * gpu->barrier + rounds * step) * turns / together;
-
-    const double bytes =
-        yoke_cells_in(site->size) * (recipe->bytes + recipe->written_bytes) / units;
-    const double traffic = MAX(team_traffic(search, tiles) * (turns + gpu->crowding * load),
-                               !stays && bytes > gpu->cache_bytes ? bytes * gpu->memory_byte : 0);
+    const double traffic = traffic_for(search, tiles, load);
     const double hidden =
-        turns > together ? OVERLAP * (1 - 1.0 / (together * together)) * MIN(arithmetic, traffic) : 0;
-    const double start = stays                                    ? gpu->meeting
-                         : site->device->batch_model.node_seconds ? gpu->launch
-                                                                  : OPENCL_LAUNCH;
+        turns > together ? OVERLAP * (1 - 1.0 / together) * MIN(arithmetic, traffic) : 0;
+    const bool has_graphs = site->device->batch_model.node_seconds > 0;
+    const double start = stays ? gpu->meeting : has_graphs ? gpu->launch : OPENCL_LAUNCH;
     const double seconds = 1e-6 * (start + arithmetic + traffic - hidden) / tiling->depth;
     if (seconds < search->best.step_seconds)
         search->best = (struct yoke_plan){*tiling, seconds};
@@ -326,7 +321,7 @@ struct yoke_plan yoke_plan_registers(const struct yoke_job_site *site, enum yoke
         reads += yoke_reach_points(site->recipe->reaches[stage]);
     struct search search = {
         .site = site,
-        .most_patch_cells = MAX(MIN(MOST_PATCH_READS / reads, MOST_PATCH_CELLS), 1),
+        .most_patch_cells = MAX(MIN(MOST_PATCH_READS / MAX(reads, 1), MOST_PATCH_CELLS), 1),
         .gpu = gpu_of(site->device),
         .number = (double)site->recipe->written_bytes / site->recipe->written_count,
         .best.step_seconds = INFINITY};

@@ -253,6 +253,9 @@ static yoke_status bind_data(struct yoke_recipe *recipe, struct yoke_item *item,
     if (starpu_data_get_interface_id(data) != STARPU_VECTOR_INTERFACE_ID ||
         starpu_vector_get_elemsize(data) != (size_t)parameter->size || !starpu_vector_get_nx(data))
         return REFUSE("'%s' must be a StarPU vector of %s", parameter->name, parameter->type);
+    if (parameter->kind == YOKE_PARAMETER_REDUCTION && starpu_data_get_home_node(data) < 0)
+        return REFUSE("'%s' keeps what no step overwrites, so it must be registered with memory",
+                      parameter->name);
     if (parameter->kind == YOKE_PARAMETER_FIELD &&
         starpu_vector_get_nx(data) != yoke_cells_in(recipe->size))
         return REFUSE("field '%s' has %zu elements, and the grid has %.0f cells", parameter->name,

@@ -185,6 +185,26 @@ static void cut_pieces(const struct yoke_recipe *recipe, struct yoke_slabs *slab
     }
 }
 
+static double bytes_of(const struct yoke_items *items)
+{
+    double bytes = 0;
+    for (int i = 0; i < items->count; i++)
+        bytes += (double)starpu_data_get_size(items->of[i].data);
+    return bytes;
+}
+
+static yoke_status check_buffers(const struct yoke_recipe *recipe, const struct yoke_slabs *slabs)
+{
+    int count = (slabs->split_axis ? 3 : 1) * recipe->fields.count + recipe->written_count +
+                recipe->tables.count;
+    for (int i = 0; i < recipe->reductions.count; i++)
+        count += recipe->reductions.of[i].readers ? 2 : 1;
+    return count < YOKE_MAX_BUFFERS ? YOKE_OK
+                                    : REFUSE("a launch would take %d buffers, and may take %d; "
+                                             "fields can be joined in a struct",
+                                             count, YOKE_MAX_BUFFERS - 1);
+}
+
 static yoke_status check_memory(const struct yoke_recipe *recipe, const struct yoke_slabs *slabs,
                                 const struct yoke_device *device)
 {
@@ -199,13 +219,14 @@ static yoke_status check_memory(const struct yoke_recipe *recipe, const struct y
             largest = MAX(largest,
                           (double)yoke_piece_cells(piece) * recipe->fields.of[i].parameter->size);
     }
-    const double needed = cells * (recipe->bytes + recipe->written_bytes);
+    const double needed = cells * (recipe->bytes + recipe->written_bytes) +
+                          bytes_of(&recipe->tables) + bytes_of(&recipe->reductions);
     const bool too_many = needed > (double)device->memory;
     if (!too_many && largest <= (double)device->largest_buffer)
         return YOKE_OK;
     return yoke_fail(YOKE_NO_MEMORY, "stencil %s: %s %.1f MiB of memory, and %s allows %.1f MiB",
                      recipe->bodies[0]->name,
-                     too_many ? "the fields and their second buffers need" : "one field needs",
+                     too_many ? "its data and second buffers need" : "one field needs",
                      (too_many ? needed : largest) / 0x1p20, device->name,
                      (double)(too_many ? device->memory : device->largest_buffer) / 0x1p20);
 }
@@ -214,6 +235,7 @@ yoke_status yoke_slabs_plan(const struct yoke_recipe *recipe,
                             const struct yoke_stencil_options *options, struct yoke_slabs *slabs)
 {
     YOKE_TRY(open_sites(recipe, options, slabs));
+    YOKE_TRY(check_buffers(recipe, slabs));
     if (slabs->split_axis)
         YOKE_TRY(split(recipe, options, slabs));
     int plain = 0;

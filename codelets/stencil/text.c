@@ -3,7 +3,9 @@
 #include "support/error.h"
 #include "support/util.h"
 
+#include <ctype.h>
 #include <stdio.h>
+#include <string.h>
 
 extern const char yoke_plain_form[], yoke_registers_form[], yoke_cache_form[], yoke_collect_text[];
 
@@ -41,8 +43,8 @@ static void write_fields(const struct writer *writer, const char *name, unsigned
     for (int i = 0; i < recipe->fields.count; i++) {
         const struct yoke_item *field = &recipe->fields.of[i];
         if ((!readers || field->readers & readers) && (!writers || field->writers & writers))
-            fprintf(writer->out, " X(%s, %s, %u, %u, %d, YOKE_%s)", field->parameter->type,
-                    field->parameter->name, field->readers, field->writers,
+            fprintf(writer->out, " X(yoke_type_%s, %s, %u, %u, %d, YOKE_%s)",
+                    field->parameter->name, field->parameter->name, field->readers, field->writers,
                     yoke_ring_planes(recipe, &writer->rings, field, writer->tiling->depth),
                     field->writers && writer->tiling->form == YOKE_FORM_RESIDENT ? "INOUT" : "IN");
     }
@@ -53,7 +55,7 @@ static void write_names(const struct writer *writer, const char *name,
 {
     begin_list(writer, name);
     for (int i = 0; i < items->count; i++)
-        fprintf(writer->out, " X(%s, %s)", items->of[i].parameter->type,
+        fprintf(writer->out, " X(yoke_type_%s, %s)", items->of[i].parameter->name,
                 items->of[i].parameter->name);
 }
 
@@ -63,7 +65,7 @@ static void write_terms(const struct writer *writer, const char *name, unsigned 
     for (int i = 0; i < writer->recipe->reductions.count; i++) {
         const struct yoke_item *reduction = &writer->recipe->reductions.of[i];
         if (reduction->writers & stages)
-            fprintf(writer->out, " X(%s, %s, %d, %d)", reduction->parameter->type,
+            fprintf(writer->out, " X(yoke_type_%s, %s, %d, %d)", reduction->parameter->name,
                     reduction->parameter->name, reduction->parameter->operation,
                     __builtin_ctz(reduction->writers));
     }
@@ -78,7 +80,7 @@ static void write_reductions(const struct writer *writer)
     for (int i = 0; i < writer->recipe->reductions.count; i++) {
         const struct yoke_item *reduction = &writer->recipe->reductions.of[i];
         if (reduction->readers)
-            fprintf(writer->out, " X(%s, %s, %d)", reduction->parameter->type,
+            fprintf(writer->out, " X(yoke_type_%s, %s, %d)", reduction->parameter->name,
                     reduction->parameter->name, i);
     }
 }
@@ -205,6 +207,36 @@ static void write_tile(const struct writer *writer)
     define(writer, "ROW_STRIDE", yoke_ring_row_stride(recipe, tiling->tile[0]));
 }
 
+/* Those of the language stay, as a text may define them where they are missing. */
+static void undefine_macros(FILE *out, const char *text)
+{
+    for (const char *mark = strchr(text, '#'); mark; mark = strchr(mark + 1, '#')) {
+        char line[128], name[128];
+        snprintf(line, sizeof line, "%.*s", (int)sizeof line - 1, mark);
+        if (sscanf(line, "# define %127[A-Za-z_0-9]", name) == 1 &&
+            !isdigit((unsigned char)*name) && strncasecmp(name, "yoke_", 5) != 0 &&
+            strcmp(name, "min") != 0 && strcmp(name, "max") != 0 && strcmp(name, "INFINITY") != 0)
+            fprintf(out, "#undef %s\n", name);
+    }
+}
+
+/* A form follows this, so the user's macros end here, and their types get names that it cannot
+ * hide. */
+static void write_source(FILE *out, const struct yoke_recipe *recipe)
+{
+    const struct yoke_kernel *first = recipe->bodies[0];
+    fprintf(out, "\n%s#line 1 \"<source>\"\n%s\n", first->defines, first->source);
+    const struct yoke_items *lists[] = {&recipe->fields, &recipe->tables, &recipe->values,
+                                        &recipe->reductions};
+    for (int list = 0; list < COUNT_OF(lists); list++)
+        for (const struct yoke_item *item = lists[list]->of;
+             item < lists[list]->of + lists[list]->count; item++)
+            fprintf(out, "typedef %s yoke_type_%s;\n", item->parameter->type,
+                    item->parameter->name);
+    undefine_macros(out, first->defines);
+    undefine_macros(out, first->source);
+}
+
 static void write_text(const struct writer *writer)
 {
     static const char *const forms[] = {[YOKE_FORM_PLAIN] = yoke_plain_form,
@@ -226,8 +258,16 @@ static void write_text(const struct writer *writer)
     write_offsets(writer);
     write_grid(writer);
     write_tile(writer);
-    fprintf(writer->out, "\n%s#line 1 \"<source>\"\n%s\n%s", recipe->bodies[0]->defines,
-            recipe->bodies[0]->source, forms[writer->tiling->form]);
+    write_source(writer->out, recipe);
+    fputs(forms[writer->tiling->form], writer->out);
+}
+
+static yoke_status make_kernel(FILE *out, char *const *text, const char *name,
+                               struct yoke_kernel **kernel)
+{
+    if (!out || ferror(out) | fclose(out))
+        return yoke_fail_no_memory();
+    return yoke_kernel_create(*text, name, NULL, kernel);
 }
 
 yoke_status yoke_stencil_make_kernel(const struct yoke_job_site *site,
@@ -238,27 +278,24 @@ yoke_status yoke_stencil_make_kernel(const struct yoke_job_site *site,
     size_t size;
     struct writer writer = {
         open_memstream(&text, &size), site, site->recipe, tiling, {0}, stages, records};
-    if (!writer.out)
-        return yoke_fail_no_memory();
     if (tiling->form == YOKE_FORM_CACHE)
         writer.rings = yoke_rings_shape_of(site);
-    write_text(&writer);
-    if (ferror(writer.out) | fclose(writer.out))
-        return yoke_fail_no_memory();
-    return yoke_kernel_create(text, "yoke_stencil", NULL, kernel);
+    if (writer.out)
+        write_text(&writer);
+    return make_kernel(writer.out, &text, "yoke_stencil", kernel);
 }
 
 yoke_status yoke_stencil_make_collector(const struct yoke_recipe *recipe,
                                         const struct yoke_item *reduction,
                                         struct yoke_kernel **kernel)
 {
-    /* The user's text may be what names the type. */
     AUTO_FREE char *text = NULL;
-    if (asprintf(&text, "%s%s\n#define YOKE_TYPE %s\n#define YOKE_HOW %d\n%s",
-                 recipe->bodies[0]->defines, recipe->bodies[0]->source, reduction->parameter->type,
-                 reduction->parameter->operation, yoke_collect_text) < 0) {
-        text = NULL;
-        return yoke_fail_no_memory();
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    if (out) {
+        write_source(out, recipe);
+        fprintf(out, "#define YOKE_TYPE yoke_type_%s\n#define YOKE_HOW %d\n%s",
+                reduction->parameter->name, reduction->parameter->operation, yoke_collect_text);
     }
-    return yoke_kernel_create(text, "yoke_stencil_collect", NULL, kernel);
+    return make_kernel(out, &text, "yoke_stencil_collect", kernel);
 }

@@ -107,7 +107,7 @@ static yoke_status examine(struct trial *trial, struct yoke_device *device)
     unsigned extents[3];
     const uint64_t points = yoke_frame_extents(sequence->frames, extents);
     YOKE_TRY(yoke_judge_values(trial->specimens, count, YOKE_RUN_SECOND, points));
-    if (device->backend->worker_type == STARPU_CPU_WORKER)
+    if (device->backend->worker_type == STARPU_CPU_WORKER || trial->layout->together)
         return YOKE_OK;
     YOKE_TRY(run_on_cpu(trial));
     return yoke_judge_values(trial->specimens, count, YOKE_RUN_ON_CPU, points);

@@ -55,11 +55,14 @@ Test(hotspot, it_matches_the_expected_values)
         char name[16];
         int side, layers = 1, steps;
         double least, most, mean, first;
-        cr_assert_eq(sscanf(row, "rodinia/temp_%15s after_%d_steps min=%lf max=%lf mean=%lf first=%lf",
-                            name, &steps, &least, &most, &mean, &first), 6);
+        cr_assert_eq(sscanf(row,
+                            "rodinia/temp_%15s after_%d_steps min=%lf max=%lf mean=%lf first=%lf",
+                            name, &steps, &least, &most, &mean, &first),
+                     6);
         cr_assert_geq(sscanf(name, "%dx%d", &side, &layers), 1);
-        const struct outcome outcome =
-            shell("yoke hotspot --steps %d --layers %d --temp temp_%s --power power_%s --out out --json", steps, layers, name, name);
+        const struct outcome outcome = shell(
+            "yoke hotspot --steps %d --layers %d --temp temp_%s --power power_%s --out out --json",
+            steps, layers, name, name);
         cr_expect_float_eq(number_in(outcome, "min"), least, 1.1e-3, "%s: %s", row, outcome.out);
         cr_expect_float_eq(number_in(outcome, "max"), most, 1.1e-3, "%s: %s", row, outcome.out);
         cr_expect_float_eq(number_in(outcome, "mean"), mean, 1.1e-3, "%s: %s", row, outcome.out);
@@ -101,9 +104,13 @@ Test(hotspot, a_tall_stack_gets_a_stable_step)
 Test(hotspot, in_files_the_layer_varies_fastest)
 {
     write_file("t", "1e6\n80\n80\n80\n80\n80\n80\n80\n");
-    cr_assert_eq(shell("yes 0 | head -8 >p; yoke hotspot --layers 2 --temp t --power p --steps 1 --out out").status, 0);
+    cr_assert_eq(
+        shell("yes 0 | head -8 >p; yoke hotspot --layers 2 --temp t --power p --steps 1 --out out")
+            .status,
+        0);
     double *values = read_values("out", 8);
-    cr_assert(values[1] > 200 && values[2] > 80.1 && values[2] < 81 && values[4] == values[2] && values[7] == 80);
+    cr_assert(values[1] > 200 && values[2] > 80.1 && values[2] < 81 && values[4] == values[2] &&
+              values[7] == 80);
     free(values);
 }
 

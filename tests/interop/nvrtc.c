@@ -12,7 +12,8 @@ static void compile_for_nvidia(const char *name, const char *text)
     char log[1 << 16] = "";
     nvrtcProgram program;
     cr_assert_eq(nvrtcCreateProgram(&program, text, "<yoke>", 0, NULL, NULL), NVRTC_SUCCESS);
-    const char *options[] = {count++ % 4 ? "-arch=sm_90" : "-arch=sm_75", "-default-device", "-std=c++20", "-w"};
+    const char *options[] = {count++ % 4 ? "-arch=sm_90" : "-arch=sm_75", "-default-device",
+                             "-std=c++20", "-w"};
     const nvrtcResult result = nvrtcCompileProgram(program, COUNT_OF(options), options);
     size_t size = sizeof log + 1;
     nvrtcGetProgramLogSize(program, &size);

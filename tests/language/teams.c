@@ -139,7 +139,17 @@ Test(teams, teams_meet_where_the_device_lets_them)
         return;
     }
     for (int launch = 0; launch < 50; launch++)
-        INSERT(&pass_round, YOKE_RANGE(teams), STARPU_RW, ring, STARPU_RW, meeting, YOKE_ARG(teams), YOKE_ARG(rounds));
+        INSERT(&pass_round, YOKE_RANGE(teams), STARPU_RW, ring, STARPU_RW, meeting, YOKE_ARG(teams),
+               YOKE_ARG(rounds));
     for (int i = 0; i < teams; i++)
         cr_assert_eq(((const int *)contents(ring))[i], (i + 50 * rounds) % teams);
+}
+
+Test(teams, local_arrays_beyond_a_cpus_stack_are_refused)
+{
+    only_on("cpu");
+    struct yoke_kernel *kernel = kernel_from(
+        "YOKE_KERNEL(test, YOKE_TEAM(4), YOKE_LOCAL(int, huge, [1 << 27]), YOKE_INOUT(int, x)) {"
+        "YOKE_LANES(i) huge[x[i]] = i; YOKE_LANES(i) x[i] = huge[i]; }");
+    FAILS(yoke_kernel_prepare(kernel), YOKE_BAD_KERNEL, "its local arrays take");
 }

@@ -72,8 +72,9 @@ YOKE_KERNEL(pass_through_buffer, YOKE_TEAM(64), YOKE_IN(int, in), YOKE_INOUT(int
 }
 
 /* Each round, every team takes the value of the next, by way of a local array of 40,000 bytes. */
-YOKE_KERNEL(pass_round, YOKE_TEAM(64), YOKE_TOGETHER, YOKE_LOCAL(int, carried, [10000]), YOKE_INOUT(int, ring),
-            YOKE_INOUT(unsigned, meeting), YOKE_VALUE(int, teams), YOKE_VALUE(int, rounds))
+YOKE_KERNEL(pass_round, YOKE_TEAM(64), YOKE_TOGETHER, YOKE_LOCAL(int, carried, [10000]),
+            YOKE_INOUT(int, ring), YOKE_INOUT(unsigned, meeting), YOKE_VALUE(int, teams),
+            YOKE_VALUE(int, rounds))
 {
     YOKE_TEAMS(team)
         for (int round = 0; round < rounds; round++) {

@@ -5,7 +5,8 @@
 #include <yoke/fdtd.h>
 
 /* FDTD with a probe has several stages, fixed faces and reductions. */
-void visit_stencil_texts(const char *backend_name, void (*visit)(const char *name, const char *text))
+void visit_stencil_texts(const char *backend_name,
+                         void (*visit)(const char *name, const char *text))
 {
     OK(yoke_init(&(struct yoke_options){.backend = "cpu", .cpu_workers = 1}));
     struct yoke_fdtd box = {.cells = {20, 20, 4}};
@@ -14,8 +15,9 @@ void visit_stencil_texts(const char *backend_name, void (*visit)(const char *nam
         box.h[i] = new_vector(1600, sizeof(double));
         box.series[i] = new_vector(1, sizeof(double));
     }
-    const struct yoke_stencil_options options[] = {{.tiling.form = YOKE_FORM_PLAIN},
-                                                   {.tiling = {YOKE_FORM_REGISTERS, 2, {8, 8, 4}, {2, 1, 2}}}};
+    const struct yoke_stencil_options options[] = {
+        {.tiling.form = YOKE_FORM_PLAIN},
+        {.tiling = {YOKE_FORM_REGISTERS, 2, {8, 8, 4}, {2, 1, 2}}}};
     for (int i = 0; i < COUNT_OF(options); i++) {
         struct yoke_stencil *stencil;
         struct yoke_kernel *kernel;

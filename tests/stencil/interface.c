@@ -6,7 +6,7 @@
 #include <math.h>
 #include <yoke/stencil.h>
 
-extern struct yoke_kernel ripple, smooth, scramble_second;
+extern struct yoke_kernel ripple, smooth, count_up, scramble_second;
 
 TestSuite(stencil, .init = start, .fini = stop);
 
@@ -17,10 +17,11 @@ static const float rate = 0.1f;
 
 static struct yoke_stencil_spec smoothing(starpu_data_handle_t t, starpu_data_handle_t energy)
 {
-    return (struct yoke_stencil_spec){.stages = {&smooth},
-                                      .size = {NX, NY},
-                                      .faces = {{wrap, wrap}, {wrap, wrap}},
-                                      .arguments = {YOKE_DATA("t", t), YOKE_NAMED(rate), YOKE_DATA("energy", energy)}};
+    return (struct yoke_stencil_spec){
+        .stages = {&smooth},
+        .size = {NX, NY},
+        .faces = {{wrap, wrap}, {wrap, wrap}},
+        .arguments = {YOKE_DATA("t", t), YOKE_NAMED(rate), YOKE_DATA("energy", energy)}};
 }
 
 static double wave_at(int i)
@@ -39,7 +40,8 @@ Test(stencil, a_wave_decays_as_the_formula_says)
     static float start_values[NX * NY];
     for (int i = 0; i < NX * NY; i++)
         start_values[i] = (float)wave_at(i);
-    starpu_data_handle_t t = VECTOR_OF(start_values), energy = new_vector(2 * STEPS, sizeof(double));
+    starpu_data_handle_t t = VECTOR_OF(start_values),
+                         energy = new_vector(2 * STEPS, sizeof(double));
     const struct yoke_stencil_spec spec = smoothing(t, energy);
     struct yoke_stencil *stencil;
     OK(yoke_stencil_create(&spec, NULL, &stencil));
@@ -61,13 +63,17 @@ Test(stencil, a_wave_decays_as_the_formula_says)
         cr_assert_float_eq(energies[step] / (0.5 * NX * NY * pow(factor, 2 * step + 2)), 1, 1e-5);
 }
 
-/* At a Courant number of 1, a pulse moves exactly one cell a step. It takes several resident passes. */
+/* At a Courant number of 1, a pulse moves exactly one cell a step. It takes several resident
+ * passes. */
 Test(stencil, a_pulse_of_structs_goes_round_a_ring)
 {
     enum { LENGTH = 1009, TRAVEL = 1500 };
     static struct pair string[LENGTH] = {[4].before = 7, [5].now = 7};
     starpu_data_handle_t u = VECTOR_OF(string);
-    const struct yoke_stencil_spec spec = {.stages = {&ripple}, .size = {LENGTH}, .faces = {{wrap, wrap}}, .arguments = {YOKE_DATA("u", u)}};
+    const struct yoke_stencil_spec spec = {.stages = {&ripple},
+                                           .size = {LENGTH},
+                                           .faces = {{wrap, wrap}},
+                                           .arguments = {YOKE_DATA("u", u)}};
     struct yoke_stencil *stencil;
     OK(yoke_stencil_create(&spec, NULL, &stencil));
     OK(yoke_stencil_advance(stencil, TRAVEL));
@@ -77,15 +83,33 @@ Test(stencil, a_pulse_of_structs_goes_round_a_ring)
         cr_assert_eq(values[i].now, i == (5 + TRAVEL) % LENGTH ? 7 : 0, "cell %d", i);
 }
 
+Test(stencil, a_wide_grid_reduces)
+{
+    enum { WIDTH = 30011, HEIGHT = 40 };
+    starpu_data_handle_t sum = new_vector(1, sizeof(double)),
+                         least = new_vector(1, sizeof(int64_t));
+    const struct yoke_stencil_spec spec = {
+        .stages = {&count_up},
+        .size = {WIDTH, HEIGHT},
+        .arguments = {YOKE_DATA("n", new_vector(WIDTH * HEIGHT, sizeof(int))),
+                      YOKE_DATA("sum", sum), YOKE_DATA("least", least)}};
+    struct yoke_stencil *stencil;
+    OK(yoke_stencil_create(&spec, NULL, &stencil));
+    OK(yoke_stencil_advance(stencil, 150));
+    yoke_stencil_destroy(stencil);
+    cr_assert_eq(*(const double *)contents(sum), 150.0 * HEIGHT * (2 * WIDTH - 2));
+    cr_assert_eq(*(const int64_t *)contents(least), 150);
+}
+
 Test(stencil, mistakes_are_refused)
 {
     const struct yoke_stencil_spec good = smoothing(new_vector(NX * NY, 4), new_vector(1, 8));
     struct yoke_stencil *stencil;
-#define REFUSED(change, words)                                                  \
-    do {                                                                        \
-        struct yoke_stencil_spec spec = good;                                   \
-        struct yoke_stencil_options options = {0};                              \
-        change;                                                                 \
+#define REFUSED(change, words)                                                      \
+    do {                                                                            \
+        struct yoke_stencil_spec spec = good;                                       \
+        struct yoke_stencil_options options = {0};                                  \
+        change;                                                                     \
         FAILS(yoke_stencil_create(&spec, &options, &stencil), YOKE_INVALID, words); \
     } while (0)
     REFUSED(spec.stages[0] = NULL, "needs a stage");
@@ -100,20 +124,26 @@ Test(stencil, mistakes_are_refused)
     REFUSED(spec.arguments[1].size = 8, "has 8 bytes");
     REFUSED(spec.arguments[2].name = NULL, "no argument is called 'energy'");
     REFUSED(spec.arguments[2].data = spec.arguments[0].data, "the same data");
-    REFUSED((options.tiling = (struct yoke_tiling){YOKE_FORM_REGISTERS, 4, {16, 32}, {1, 1}}), "all halo");
+    REFUSED((options.tiling = (struct yoke_tiling){YOKE_FORM_REGISTERS, 4, {16, 32}, {1, 1}}),
+            "all halo");
     FAILS(yoke_task_insert(&smooth, 0), YOKE_BAD_KERNEL, "a stencil's stage");
 }
 
 Test(stencil, a_neighbour_out_of_reach_does_not_compile)
 {
     only_on("cpu");
-    static const char *const reaches[] = {"YOKE_STAR(2, 1)", "YOKE_BOX(1, 1)", "YOKE_FORWARD(3, 2)", "YOKE_BOX(2, 1)"};
+    static const char *const reaches[] = {"YOKE_STAR(2, 1)", "YOKE_BOX(1, 1)", "YOKE_FORWARD(3, 2)",
+                                          "YOKE_BOX(2, 1)"};
     for (int i = 0; i < COUNT_OF(reaches); i++) {
         char source[256];
-        snprintf(source, sizeof source, "YOKE_STAGE(test, %s, YOKE_FIELD_INOUT(int, u)) { YOKE_NEW(u) = YOKE_NEAR(u, -1, 1); }", reaches[i]);
+        snprintf(
+            source, sizeof source,
+            "YOKE_STAGE(test, %s, YOKE_FIELD_INOUT(int, u)) { YOKE_NEW(u) = YOKE_NEAR(u, -1, 1); }",
+            reaches[i]);
         struct yoke_kernel *stage;
         if (i + 1 < COUNT_OF(reaches))
-            FAILS(yoke_kernel_create(source, "test", NULL, &stage), YOKE_BAD_KERNEL, "beyond the reach");
+            FAILS(yoke_kernel_create(source, "test", NULL, &stage), YOKE_BAD_KERNEL,
+                  "beyond the reach");
         else
             kernel_from(source);
     }

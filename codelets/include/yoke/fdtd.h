@@ -28,13 +28,14 @@ yoke_status yoke_fdtd_create(const struct yoke_fdtd *box,
                              const struct yoke_stencil_options *options,
                              struct yoke_stencil **stencil);
 
-/** Fills E with the cavity mode that has so many half waves along each axis, and an amplitude of 1.
+/** Fills E with the cavity mode that has so many half waves along each axis, and a height of 1.
  * Two counts at least must be positive, and each less than the cells along its axis. Where two
  * modes have these counts, this is the one with no H along z. H starts as 0. */
 yoke_status yoke_fdtd_mode_fill(const int cells[3], const int mode[3], double *const e[3]);
 
-/** The largest difference between @p e and that mode after @p steps steps. The mode is the grid's
- * own, so the difference is rounding alone. */
+/** The largest difference between @p e and that mode after @p steps steps, as a share of the
+ * mode's peak. That came half a step before the start, and is near 1 unless the waves are very
+ * short. The mode is the grid's own, so the difference is rounding alone. */
 yoke_status yoke_fdtd_mode_error(const int cells[3], const int mode[3], long steps,
                                  double *const e[3], double *error);
 

@@ -85,7 +85,7 @@ struct yoke_tiling {
     int patch[3]; /**< With `tile`, in registers: the cells that each lane holds. */
 };
 
-/** A share of the grid's last axis, for one device. */
+/** A share of the grid along z, or in 2D along y, for one device. */
 struct yoke_slab {
     int device;    /**< As yoke_device_at() counts them. */
     double weight; /**< Its part of the grid. With all zero, they follow the devices' speeds. */

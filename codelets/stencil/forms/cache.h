@@ -16,8 +16,14 @@
     , YOKE_LOCAL(type, ring_##name, [YOKE_ROW_START + (planes)*YOKE_TILE_ACROSS * YOKE_ROW_STRIDE])
 #define YOKE_RING_ARGUMENT(type, name, rest...) ring_##name + YOKE_ROW_START,
 
+/* A reduction has a running total for each step and column, so that rows stay vector loops. */
+#define YOKE_SUMS_PARAMETER(type, name, rest...) \
+    , YOKE_LOCAL(type, ring_##name, [YOKE_DEPTH * YOKE_TILE_X])
+#define YOKE_SUMS_ARGUMENT(type, name, rest...) ring_##name,
+
 struct yoke_rings {
     YOKE_FIELDS(YOKE_RING_MEMBER)
+    YOKE_RECORDED(YOKE_RING_MEMBER)
 };
 
 /* A cell, as the fields stand before `stage` of `step`. */
@@ -198,10 +204,14 @@ YOKE_INLINE void yoke_prefetch_row(const struct yoke_grid *grid, const struct yo
     if (YOKE_HAS(written, view.stage))                                \
         YOKE_ROW(&after, 0, 0, name, around, written, planes, rest)[x] = cell.user_##name;
 
-/* `sums` has the step's reductions for each column. */
+#define YOKE_ADD_TO_COLUMN(type, name, how, its_stage)                                 \
+    if ((its_stage) == view.stage) {                                                   \
+        const type term = is_owned ? terms.user_##name : YOKE_IDENTITY(how, type);     \
+        YOKE_COMBINE(how, view.rings->user_##name[view.step * YOKE_TILE_X + x], term); \
+    }
+
 YOKE_INLINE void yoke_update_run(const struct yoke_grid *grid, const struct yoke_place *place,
-                                 struct yoke_view view, YOKE_SHARED struct yoke_terms *sums,
-                                 int first, int end, bool is_inner)
+                                 struct yoke_view view, int first, int end, bool is_inner)
 {
     const int size = grid->pass.axes[0].size;
     const bool is_owned = yoke_owns(place, 1, view.at[1]) & yoke_owns(place, 2, view.at[2]);
@@ -218,8 +228,7 @@ YOKE_INLINE void yoke_update_run(const struct yoke_grid *grid, const struct yoke
         struct yoke_terms terms = yoke_no_terms();
         const struct yoke_cell cell = yoke_update(grid, &view, view.stage, view.step, at, &terms);
         YOKE_WRITTEN(YOKE_WRITE_RING)
-        if (YOKE_RECORDS && is_owned)
-            sums[x] = yoke_add_terms(view.stage, sums[x], terms);
+        YOKE_RECORDED(YOKE_ADD_TO_COLUMN)
     }
 }
 
@@ -230,8 +239,7 @@ YOKE_INLINE int yoke_margin(int axis, bool high, int axes, int reach)
 }
 
 YOKE_INLINE void yoke_update_row(const struct yoke_grid *grid, const struct yoke_place *place,
-                                 struct yoke_view view, YOKE_SHARED struct yoke_terms *sums,
-                                 int axes, int back, int ahead)
+                                 struct yoke_view view, int axes, int back, int ahead)
 {
     bool is_inner = true;
     YOKE_UNROLL
@@ -244,11 +252,11 @@ YOKE_INLINE void yoke_update_row(const struct yoke_grid *grid, const struct yoke
     const int first = min(yoke_margin(0, false, axes, back), YOKE_TILE_X);
     const int end = max(YOKE_TILE_X - yoke_margin(0, true, axes, ahead), first);
     if (is_inner) {
-        yoke_update_run(grid, place, view, sums, 0, first, false);
-        yoke_update_run(grid, place, view, sums, first, end, true);
-        yoke_update_run(grid, place, view, sums, end, YOKE_TILE_X, false);
+        yoke_update_run(grid, place, view, 0, first, false);
+        yoke_update_run(grid, place, view, first, end, true);
+        yoke_update_run(grid, place, view, end, YOKE_TILE_X, false);
     } else {
-        yoke_update_run(grid, place, view, sums, 0, YOKE_TILE_X, false);
+        yoke_update_run(grid, place, view, 0, YOKE_TILE_X, false);
     }
     const int stage = view.stage++;
     yoke_fill_ghosts(grid, &view, stage);
@@ -279,25 +287,24 @@ YOKE_INLINE struct yoke_region yoke_region_for(const struct yoke_place *place, i
              (YOKE_TILE_ACROSS > 1 ? min(region.end[YOKE_ACROSS], YOKE_TILE_ACROSS) : 1);         \
              view.at[YOKE_ACROSS]++)
 
-#define YOKE_RUN_STAGE(index, axes, back, ahead, lag)                                          \
-    YOKE_FOR_AXES(axis)                                                                        \
-    {                                                                                          \
-        region.first[axis] += axis < (axes) ? (back) : 0;                                      \
-        region.end[axis] -= axis < (axes) ? (ahead) : 0;                                       \
-    }                                                                                          \
-    view.stage = index;                                                                        \
-    view.at[YOKE_SWEEP] -= (lag);                                                              \
-    YOKE_FOR_ROWS(view, region)                                                                \
-    {                                                                                          \
-        if (YOKE_PREFETCHES)                                                                   \
-            yoke_prefetch_row(grid, place, view, plane);                                       \
-        yoke_update_row(grid, place, view, sums + view.step * YOKE_TILE_X, axes, back, ahead); \
+#define YOKE_RUN_STAGE(index, axes, back, ahead, lag)          \
+    YOKE_FOR_AXES(axis)                                        \
+    {                                                          \
+        region.first[axis] += axis < (axes) ? (back) : 0;      \
+        region.end[axis] -= axis < (axes) ? (ahead) : 0;       \
+    }                                                          \
+    view.stage = index;                                        \
+    view.at[YOKE_SWEEP] -= (lag);                              \
+    YOKE_FOR_ROWS(view, region)                                \
+    {                                                          \
+        if (YOKE_PREFETCHES)                                   \
+            yoke_prefetch_row(grid, place, view, plane);       \
+        yoke_update_row(grid, place, view, axes, back, ahead); \
     }
 
 /* Loads one plane, and takes each of those behind it one stage further. */
 YOKE_INLINE void yoke_sweep_once(const struct yoke_grid *grid, const struct yoke_place *place,
-                                 const struct yoke_rings *rings,
-                                 YOKE_SHARED struct yoke_terms *sums, int plane)
+                                 const struct yoke_rings *rings, int plane)
 {
     struct yoke_region region = yoke_region_for(place, grid->pass.steps);
     struct yoke_view view = {rings, 0, 0, grid->pass.axes[YOKE_SWEEP].extent, {0, 0, 0}, false};
@@ -312,24 +319,29 @@ YOKE_INLINE void yoke_sweep_once(const struct yoke_grid *grid, const struct yoke
     yoke_store_row(grid, place, view);
 }
 
+#define YOKE_CLEAR_SUMS(type, name, how, rest...)      \
+    for (int i = 0; i < pass.steps * YOKE_TILE_X; i++) \
+        ring_##name[i] = YOKE_IDENTITY(how, type);
+#define YOKE_FOLD_SUMS(type, name, how, rest...)        \
+    for (int x = place.first[0]; x < place.end[0]; x++) \
+        YOKE_COMBINE(how, terms.user_##name, ring_##name[step * YOKE_TILE_X + x]);
+
 YOKE_KERNEL(yoke_stencil, YOKE_TEAM(1), YOKE_TILE_COST,
-            YOKE_LOCAL(struct yoke_terms, sums, [YOKE_RECORDS ? YOKE_DEPTH * YOKE_TILE_X : 1]),
             YOKE_GRID_PARAMETERS YOKE_RECORDED(YOKE_PARTIAL_PARAMETER)
-                YOKE_FIELDS(YOKE_RING_PARAMETER))
+                YOKE_FIELDS(YOKE_RING_PARAMETER) YOKE_RECORDED(YOKE_SUMS_PARAMETER))
 {
     YOKE_DECLARE_GRID(grid);
     const struct yoke_place place = yoke_place_of(&grid, yoke_at.index);
-    const struct yoke_rings rings = {YOKE_FIELDS(YOKE_RING_ARGUMENT)};
+    const struct yoke_rings rings = {YOKE_FIELDS(YOKE_RING_ARGUMENT)
+                                         YOKE_RECORDED(YOKE_SUMS_ARGUMENT)};
     YOKE_LANES(lane) {
-        for (int i = 0; YOKE_RECORDS && i < pass.steps * YOKE_TILE_X; i++)
-            sums[i] = yoke_no_terms();
+        YOKE_RECORDED(YOKE_CLEAR_SUMS)
         const int first = max(yoke_region_for(&place, pass.steps).first[YOKE_SWEEP], 0);
         for (int plane = first; plane < place.end[YOKE_SWEEP] + pass.steps * YOKE_LAG; plane++)
-            yoke_sweep_once(&grid, &place, &rings, sums, plane);
+            yoke_sweep_once(&grid, &place, &rings, plane);
         for (int step = 0; YOKE_RECORDS && step < pass.steps; step++) {
             struct yoke_terms terms = yoke_no_terms();
-            for (int x = place.first[0]; x < place.end[0]; x++)
-                terms = yoke_add_all_terms(terms, sums[step * YOKE_TILE_X + x]);
+            YOKE_RECORDED(YOKE_FOLD_SUMS)
             YOKE_RECORDED(YOKE_RECORD_TERM)
         }
     }

@@ -179,14 +179,3 @@ YOKE_INLINE struct yoke_terms yoke_no_terms(void)
     YOKE_TERMS(YOKE_NO_TERM)
     return terms;
 }
-
-#define YOKE_ADD_TERM(type, name, how, its_stage) \
-    if ((its_stage) == stage)                     \
-        YOKE_COMBINE(how, sum.user_##name, terms.user_##name);
-
-YOKE_INLINE struct yoke_terms yoke_add_terms(int stage, struct yoke_terms sum,
-                                             struct yoke_terms terms)
-{
-    YOKE_RECORDED(YOKE_ADD_TERM)
-    return sum;
-}

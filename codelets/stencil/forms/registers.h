@@ -293,6 +293,17 @@ YOKE_INLINE void yoke_store_patch(const struct yoke_grid *grid, const struct yok
     }
 }
 
+#define YOKE_ADD_TERM(type, name, how, its_stage) \
+    if ((its_stage) == stage)                     \
+        YOKE_COMBINE(how, sum.user_##name, terms.user_##name);
+
+YOKE_INLINE struct yoke_terms yoke_add_terms(int stage, struct yoke_terms sum,
+                                             struct yoke_terms terms)
+{
+    YOKE_RECORDED(YOKE_ADD_TERM)
+    return sum;
+}
+
 YOKE_INLINE struct yoke_cell yoke_update_cell(const struct yoke_grid *grid,
                                               const struct yoke_place *place,
                                               const struct yoke_boards *boards,
@@ -333,13 +344,16 @@ YOKE_INLINE void yoke_update_patch(const struct yoke_grid *grid, const struct yo
             yoke_post(&boards, &YOKE_OWN(patch), lane, stage);
 
 #define YOKE_FOLDERS 16
+#define YOKE_FOLD_TERM(type, name, how, rest...) \
+    YOKE_COMBINE(how, sum.user_##name, terms[i].user_##name);
 
 YOKE_INLINE struct yoke_terms yoke_fold_terms(YOKE_SHARED const struct yoke_terms *terms, int first,
                                               int end, int stride)
 {
     struct yoke_terms sum = yoke_no_terms();
-    for (int i = first; i < end; i += stride)
-        sum = yoke_add_all_terms(sum, terms[i]);
+    for (int i = first; i < end; i += stride) {
+        YOKE_RECORDED(YOKE_FOLD_TERM)
+    }
     return sum;
 }
 

@@ -39,12 +39,4 @@ YOKE_INLINE bool yoke_owns(const struct yoke_place *place, int axis, int index)
 #define YOKE_RECORD_TERM(type, name, rest...) \
     partial_##name[step * place.teams + place.team] = terms.user_##name;
 
-#define YOKE_ADD_ALL_OF(stage, rest...) sum = yoke_add_terms(stage, sum, terms);
-
-YOKE_INLINE struct yoke_terms yoke_add_all_terms(struct yoke_terms sum, struct yoke_terms terms)
-{
-    YOKE_STAGES(YOKE_ADD_ALL_OF)
-    return sum;
-}
-
 #define YOKE_TILE_COST YOKE_COST(YOKE_FLOPS *nx *ny *nz, YOKE_BYTES *nx *ny *nz)

@@ -23,9 +23,13 @@ YOKE_INLINE struct yoke_cell yoke_call_body(const struct yoke_grid *grid, int bo
                                             const struct yoke_neighbours *near,
                                             struct yoke_terms *terms)
 {
-    const struct yoke_point point = {{at[0], at[1], at[2]},
-                                     {at[0] - 1, at[1] - 1, at[2] - 1},
-                                     {at[0] + 1, at[1] + 1, at[2] + 1}};
+    struct yoke_point point;
+    YOKE_FOR_AXES(axis)
+    {
+        point.index[axis] = at[axis];
+        point.previous[axis] = max(at[axis] - 1, 0);
+        point.next[axis] = min(at[axis] + 1, grid->pass.axes[axis].size - 1);
+    }
     struct yoke_cell next = cell;
     YOKE_BODIES(YOKE_CALL_BODY)
     return next;

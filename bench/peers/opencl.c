@@ -67,7 +67,7 @@ static void open_device(void)
     shared.queue = clCreateCommandQueue(shared.context, device, 0, &error);
     check(error);
     shared.program = clCreateProgramWithSource(
-        shared.context, 2, (const char *[]){source, stencil_kernels_text}, NULL, &error);
+        shared.context, 3, (const char *[]){source, "\n", stencil_kernels_text}, NULL, &error);
     check(error);
     check(clBuildProgram(shared.program, 1, &device, "", NULL, NULL));
 }

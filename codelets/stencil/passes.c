@@ -2,7 +2,6 @@
 
 #include "kernels/program.h"
 #include "support/error.h"
-#include "text.h"
 
 #include <string.h>
 
@@ -10,7 +9,7 @@ enum { MAX_ACCESSES = 4 * YOKE_MAX_STENCIL_ARGUMENTS + 2 * YOKE_MOST_TOTALS + 1 
 
 struct launch {
     int phase, steps;
-    bool records;
+    enum yoke_duty duty;
 };
 
 struct accesses {
@@ -32,6 +31,11 @@ static unsigned written_by(const struct yoke_items *items, unsigned stages)
     return written;
 }
 
+static bool is_plain(const struct yoke_stencil *stencil)
+{
+    return stencil->slabs.tilings[0].form == YOKE_FORM_PLAIN;
+}
+
 static yoke_status load_for(struct yoke_kernel *kernel, const struct yoke_device *device)
 {
     struct yoke_kernel_state *state;
@@ -39,25 +43,26 @@ static yoke_status load_for(struct yoke_kernel *kernel, const struct yoke_device
     return yoke_programs_load(state, yoke_device_where(device));
 }
 
-yoke_status yoke_passes_make_kernel(struct yoke_stencil *stencil, int slab, int phase, bool records)
+yoke_status yoke_passes_make_kernel(struct yoke_stencil *stencil, int slab, int phase,
+                                    enum yoke_duty duty)
 {
-    struct yoke_kernel **kernel = &stencil->kernels[slab][phase][records];
+    struct yoke_kernel **kernel = &stencil->kernels[slab][phase][duty];
     return *kernel ? YOKE_OK
                    : yoke_stencil_make_kernel(&stencil->slabs.sites[slab],
                                               &stencil->slabs.tilings[slab],
-                                              stages_of(stencil, phase), records, kernel);
+                                              stages_of(stencil, phase), duty, kernel);
 }
 
-yoke_status yoke_passes_compile(struct yoke_stencil *stencil, bool records)
+static yoke_status compile(struct yoke_stencil *stencil, enum yoke_duty duty)
 {
     const struct yoke_recipe *recipe = &stencil->recipe;
     for (int slab = 0; slab < stencil->slabs.count; slab++) {
         const struct yoke_job_site *site = &stencil->slabs.sites[slab];
         for (int phase = 0; phase < yoke_phase_count(stencil); phase++) {
-            YOKE_TRY(yoke_passes_make_kernel(stencil, slab, phase, records));
-            YOKE_TRY(load_for(stencil->kernels[slab][phase][records], site->device));
+            YOKE_TRY(yoke_passes_make_kernel(stencil, slab, phase, duty));
+            YOKE_TRY(load_for(stencil->kernels[slab][phase][duty], site->device));
         }
-        for (int i = 0; records && i < recipe->reductions.count; i++) {
+        for (int i = 0; duty == YOKE_STEPS_AND_RECORDS && i < recipe->reductions.count; i++) {
             if (!stencil->collectors[i])
                 YOKE_TRY(yoke_stencil_make_collector(recipe, &recipe->reductions.of[i],
                                                      &stencil->collectors[i]));
@@ -65,6 +70,12 @@ yoke_status yoke_passes_compile(struct yoke_stencil *stencil, bool records)
         }
     }
     return YOKE_OK;
+}
+
+yoke_status yoke_passes_compile(struct yoke_stencil *stencil, enum yoke_duty duty)
+{
+    YOKE_TRY(compile(stencil, duty));
+    return is_plain(stencil) ? compile(stencil, YOKE_COPIES) : YOKE_OK;
 }
 
 static void add(struct accesses *accesses, starpu_data_handle_t handle,
@@ -100,7 +111,7 @@ static void list_accesses(const struct yoke_stencil *stencil, int index, struct 
     for (int i = 0; i < recipe->fields.count; i++)
         if (recipe->fields.of[i].writers & stages)
             add(accesses, data[index].buffers[i][!(stencil->swapped >> i & 1)], STARPU_W);
-    for (int i = 0; launch.records && i < recipe->reductions.count; i++)
+    for (int i = 0; launch.duty == YOKE_STEPS_AND_RECORDS && i < recipe->reductions.count; i++)
         if (recipe->reductions.of[i].writers & stages)
             add(accesses, data[index].partials[i], STARPU_W);
     if (is_resident)
@@ -146,17 +157,17 @@ static yoke_status insert_on(const struct yoke_stencil *stencil, const struct yo
 static yoke_status launch_piece(const struct yoke_stencil *stencil, int index, struct launch launch)
 {
     const struct yoke_piece *piece = &stencil->slabs.pieces[index];
-    const bool is_plain = stencil->slabs.tilings[0].form == YOKE_FORM_PLAIN;
+
     struct yoke_range range;
     for (int axis = 0; axis < 3; axis++) {
-        range.begin[axis] = is_plain ? piece->axes[axis].begin : 0;
-        range.end[axis] = is_plain ? piece->axes[axis].end : piece->axes[axis].tiles;
+        range.begin[axis] = is_plain(stencil) ? piece->axes[axis].begin : 0;
+        range.end[axis] = is_plain(stencil) ? piece->axes[axis].end : piece->axes[axis].tiles;
     }
     struct accesses accesses;
     struct yoke_pass pass;
     list_accesses(stencil, index, launch, &accesses);
     describe_pass(stencil, piece, launch, &pass);
-    return insert_on(stencil, piece, stencil->kernels[piece->slab][launch.phase][launch.records],
+    return insert_on(stencil, piece, stencil->kernels[piece->slab][launch.phase][launch.duty],
                      range, &accesses, &pass, sizeof pass, stencil->recipe.settings,
                      stencil->recipe.settings_size);
 }
@@ -192,14 +203,14 @@ static yoke_status collect(const struct yoke_stencil *stencil, int reduction, in
     return YOKE_OK;
 }
 
-yoke_status yoke_passes_step(struct yoke_stencil *stencil, int steps, bool records)
+yoke_status yoke_passes_step(struct yoke_stencil *stencil, int steps, enum yoke_duty duty)
 {
     const struct yoke_recipe *recipe = &stencil->recipe;
     for (int phase = 0; phase < yoke_phase_count(stencil); phase++) {
         const unsigned stages = stages_of(stencil, phase);
-        YOKE_TRY(launch_everywhere(stencil, (struct launch){phase, steps, records}));
+        YOKE_TRY(launch_everywhere(stencil, (struct launch){phase, steps, duty}));
         stencil->swapped ^= written_by(&recipe->fields, stages);
-        for (int i = 0; records && i < recipe->reductions.count; i++)
+        for (int i = 0; duty == YOKE_STEPS_AND_RECORDS && i < recipe->reductions.count; i++)
             if (recipe->reductions.of[i].writers & stages)
                 YOKE_TRY(collect(stencil, i, steps));
     }
@@ -207,12 +218,13 @@ yoke_status yoke_passes_step(struct yoke_stencil *stencil, int steps, bool recor
     return YOKE_OK;
 }
 
-yoke_status yoke_passes_settle(struct yoke_stencil *stencil, bool records, bool always)
+yoke_status yoke_passes_settle(struct yoke_stencil *stencil, enum yoke_duty duty, bool always)
 {
     for (int phase = 0; phase < yoke_phase_count(stencil); phase++) {
         const unsigned fields = written_by(&stencil->recipe.fields, stages_of(stencil, phase));
         if (always || stencil->swapped & fields)
-            YOKE_TRY(launch_everywhere(stencil, (struct launch){phase, 0, records}));
+            YOKE_TRY(launch_everywhere(
+                stencil, (struct launch){phase, 0, is_plain(stencil) ? YOKE_COPIES : duty}));
         stencil->swapped &= ~fields;
     }
     return YOKE_OK;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "slabs.h"
+#include "text.h"
 
 struct yoke_piece_data {
     /* For each field: the user's buffer, and a second one if it is written. */
@@ -14,8 +15,8 @@ struct yoke_stencil {
     struct yoke_slabs slabs;
     int64_t step;
     unsigned swapped; /* The fields that are in their second buffers now, as a mask. */
-    /* By slab, by phase, and by whether they record. Each is made at its first use. */
-    struct yoke_kernel *kernels[YOKE_MAX_SLABS][YOKE_MAX_STAGES][2];
+    /* By slab, by phase, and by duty. Each is made at its first use. */
+    struct yoke_kernel *kernels[YOKE_MAX_SLABS][YOKE_MAX_STAGES][YOKE_DUTY_COUNT];
     struct yoke_kernel *collectors[YOKE_MOST_TOTALS];
     starpu_data_handle_t meeting; /* The resident form's counter, and its home. */
     unsigned first_meeting;
@@ -29,13 +30,14 @@ static inline int yoke_phase_count(const struct yoke_stencil *stencil)
 }
 
 yoke_status yoke_passes_make_kernel(struct yoke_stencil *stencil, int slab, int phase,
-                                    bool records);
+                                    enum yoke_duty duty);
 
 /* Makes and compiles all that passes of this kind need, so that none fails half way. */
-yoke_status yoke_passes_compile(struct yoke_stencil *stencil, bool records);
+yoke_status yoke_passes_compile(struct yoke_stencil *stencil, enum yoke_duty duty);
 
-/* Takes `steps` steps in one pass on each piece, and keeps their reductions if it `records`. */
-yoke_status yoke_passes_step(struct yoke_stencil *stencil, int steps, bool records);
+/* Takes `steps` steps in one pass on each piece. */
+yoke_status yoke_passes_step(struct yoke_stencil *stencil, int steps, enum yoke_duty duty);
 
-/* Leaves each field in the user's buffer. With `always`, it copies also those that are there. */
-yoke_status yoke_passes_settle(struct yoke_stencil *stencil, bool records, bool always);
+/* Leaves each field in the user's buffer. With `always`, it copies also those that are there.
+ * The blocked forms copy with the kernel of this `duty`. */
+yoke_status yoke_passes_settle(struct yoke_stencil *stencil, enum yoke_duty duty, bool always);

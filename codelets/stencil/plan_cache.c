@@ -39,8 +39,10 @@ struct yoke_rings_shape yoke_rings_shape_of(const struct yoke_job_site *site)
                                 last = recipe->reaches[(stage + count - 1) % count];
         shape.lag += shape.lags[stage] =
             MAX(along_sweep(&shape, own, own.ahead), along_sweep(&shape, last, last.back));
-        /* A star reads its farthest plane only at the cell that is about to be overwritten. */
-        shape.shift = MAX(shape.shift, along_sweep(&shape, own, own.back + own.box));
+        /* A star reads its farthest plane only at the cell that is about to be overwritten. Only
+         * the host's compiler can be told so: OpenCL's would see an overlap, and not vectorise. */
+        const bool is_shared = own.box || site->device->backend->worker_type != STARPU_CPU_WORKER;
+        shape.shift = MAX(shape.shift, along_sweep(&shape, own, own.back + is_shared));
     }
     return shape;
 }

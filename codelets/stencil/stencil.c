@@ -106,12 +106,18 @@ static long recorded_steps(const struct yoke_recipe *recipe)
     return steps;
 }
 
+static enum yoke_duty duty_for(bool records)
+{
+    return records ? YOKE_STEPS_AND_RECORDS : YOKE_STEPS;
+}
+
 yoke_status yoke_stencil_prepare(struct yoke_stencil *stencil)
 {
     const long recorded = recorded_steps(&stencil->recipe);
-    for (int records = recorded == LONG_MAX; records <= (recorded > 0); records++) {
-        YOKE_TRY(yoke_passes_compile(stencil, records));
-        YOKE_TRY(yoke_passes_settle(stencil, records, true));
+    for (enum yoke_duty duty = duty_for(recorded == LONG_MAX); duty <= duty_for(recorded > 0);
+         duty++) {
+        YOKE_TRY(yoke_passes_compile(stencil, duty));
+        YOKE_TRY(yoke_passes_settle(stencil, duty, true));
     }
     return yoke_wait();
 }
@@ -130,15 +136,15 @@ yoke_status yoke_stencil_advance(struct yoke_stencil *stencil, long steps)
         return YOKE_REFUSE_STENCIL("it cannot take %ld steps", steps);
     const long recorded = recorded_steps(recipe);
     if (steps > recorded)
-        YOKE_TRY(yoke_passes_compile(stencil, false));
+        YOKE_TRY(yoke_passes_compile(stencil, YOKE_STEPS));
     if (steps && recorded)
-        YOKE_TRY(yoke_passes_compile(stencil, true));
+        YOKE_TRY(yoke_passes_compile(stencil, YOKE_STEPS_AND_RECORDS));
     for (long left = steps; left > 0;) {
         const int depth = next_depth(stencil, left);
         left -= depth;
-        YOKE_TRY(yoke_passes_step(stencil, depth, left < recorded));
+        YOKE_TRY(yoke_passes_step(stencil, depth, duty_for(left < recorded)));
     }
-    return yoke_passes_settle(stencil, recorded > 0, false);
+    return yoke_passes_settle(stencil, duty_for(recorded > 0), false);
 }
 
 yoke_status yoke_stencil_set(struct yoke_stencil *stencil, struct yoke_stencil_argument value)
@@ -154,9 +160,9 @@ struct yoke_tiling yoke_stencil_tiling(const struct yoke_stencil *stencil, int s
 
 yoke_status yoke_stencil_kernel(struct yoke_stencil *stencil, struct yoke_kernel **kernel)
 {
-    const bool records = stencil->recipe.reductions.count;
-    YOKE_TRY(yoke_passes_make_kernel(stencil, 0, 0, records));
-    *kernel = stencil->kernels[0][0][records];
+    const enum yoke_duty duty = duty_for(stencil->recipe.reductions.count);
+    YOKE_TRY(yoke_passes_make_kernel(stencil, 0, 0, duty));
+    *kernel = stencil->kernels[0][0][duty];
     return YOKE_OK;
 }
 
@@ -168,8 +174,8 @@ void yoke_stencil_destroy(struct yoke_stencil *stencil)
     starpu_task_wait_for_all();
     for (int slab = 0; slab < stencil->slabs.count; slab++)
         for (int phase = 0; phase < yoke_phase_count(stencil); phase++)
-            for (int records = 0; records < 2; records++)
-                yoke_kernel_destroy(stencil->kernels[slab][phase][records]);
+            for (int duty = 0; duty < YOKE_DUTY_COUNT; duty++)
+                yoke_kernel_destroy(stencil->kernels[slab][phase][duty]);
     for (int i = 0; i < stencil->recipe.reductions.count; i++)
         yoke_kernel_destroy(stencil->collectors[i]);
     free(stencil);

@@ -16,7 +16,8 @@ struct writer {
     const struct yoke_tiling *tiling;
     struct yoke_rings_shape rings;
     unsigned stages;
-    bool records;
+
+    enum yoke_duty duty;
 };
 
 static void define(const struct writer *writer, const char *name, long value)
@@ -74,8 +75,9 @@ static void write_terms(const struct writer *writer, const char *name, unsigned 
 static void write_reductions(const struct writer *writer)
 {
     write_terms(writer, "TERMS", ~0U);
-    write_terms(writer, "RECORDED", writer->records ? writer->stages : 0);
-    define(writer, "RECORDS", writer->records);
+    const bool records = writer->duty == YOKE_STEPS_AND_RECORDS;
+    write_terms(writer, "RECORDED", records ? writer->stages : 0);
+    define(writer, "RECORDS", records);
     begin_list(writer, "TOTALS");
     for (int i = 0; i < writer->recipe->reductions.count; i++) {
         const struct yoke_item *reduction = &writer->recipe->reductions.of[i];
@@ -122,7 +124,7 @@ static void write_bodies(const struct writer *writer)
     begin_list(writer, "STAGES");
     for (int stage = 0; stage < recipe->stage_count; stage++) {
         const struct yoke_reach *reach = &recipe->reaches[stage];
-        if (writer->stages >> stage & 1)
+        if (writer->stages >> stage & 1 && writer->duty != YOKE_COPIES)
             fprintf(writer->out, " X(%d, %d, %d, %d, %d)", stage, reach->axes, reach->back,
                     reach->ahead, writer->rings.lags[stage]);
     }
@@ -272,12 +274,12 @@ static yoke_status make_kernel(FILE *out, char *const *text, const char *name,
 
 yoke_status yoke_stencil_make_kernel(const struct yoke_job_site *site,
                                      const struct yoke_tiling *tiling, unsigned stages,
-                                     bool records, struct yoke_kernel **kernel)
+                                     enum yoke_duty duty, struct yoke_kernel **kernel)
 {
     AUTO_FREE char *text = NULL;
     size_t size;
     struct writer writer = {
-        open_memstream(&text, &size), site, site->recipe, tiling, {0}, stages, records};
+        open_memstream(&text, &size), site, site->recipe, tiling, {0}, stages, duty};
     if (tiling->form == YOKE_FORM_CACHE)
         writer.rings = yoke_rings_shape_of(site);
     if (writer.out)

@@ -3,10 +3,17 @@
 
 #include "tiling.h"
 
-/* The kernel that runs these `stages`, a mask, and keeps their reductions if it `records`. */
+enum yoke_duty {
+    YOKE_STEPS,
+    YOKE_STEPS_AND_RECORDS, /* It keeps the reductions. */
+    YOKE_COPIES,            /* For the plain form, which a test for no steps would slow. */
+    YOKE_DUTY_COUNT
+};
+
+/* The kernel for these `stages`, a mask. */
 yoke_status yoke_stencil_make_kernel(const struct yoke_job_site *site,
                                      const struct yoke_tiling *tiling, unsigned stages,
-                                     bool records, struct yoke_kernel **kernel);
+                                     enum yoke_duty duty, struct yoke_kernel **kernel);
 
 /* The kernel that folds a reduction's partial results. */
 yoke_status yoke_stencil_make_collector(const struct yoke_recipe *recipe,

@@ -51,9 +51,7 @@ YOKE_KERNEL(yoke_stencil, YOKE_COST(YOKE_FLOPS *nx *ny *nz, YOKE_BYTES *nx *ny *
         yoke_address_of(&grid, yoke_at.index, yoke_at.index[YOKE_SPLIT_AXIS]);
     struct yoke_terms terms = yoke_no_terms();
     struct yoke_cell cell = yoke_load_cell(&grid, address);
-    if (pass.steps) {
-        YOKE_STAGES(YOKE_RUN_STAGE)
-    }
+    YOKE_STAGES(YOKE_RUN_STAGE)
     yoke_store_cell(&grid, address.element, cell);
     YOKE_RECORDED(YOKE_RECORD_TERM)
 }

@@ -132,23 +132,26 @@ YOKE_INLINE struct yoke_address yoke_row_address(const struct yoke_grid *grid,
 /* In whole vectors, the last of which overlaps. A plain loop would become a call to memcpy(), which
  * is slow for rows this short. */
 #define YOKE_CHUNK(type) (int)((63 + sizeof(type)) / sizeof(type))
-#define YOKE_COPY(type, to, from, count)                                                          \
-    for (int done = 0; (count) >= YOKE_CHUNK(type) && done < (count); done += YOKE_CHUNK(type)) { \
-        const int first = min(done, (count)-YOKE_CHUNK(type));                                    \
-        type chunk[YOKE_CHUNK(type)];                                                             \
-        for (int i = 0; i < YOKE_CHUNK(type); i++)                                                \
-            chunk[i] = ((from) + first)[i];                                                       \
-        for (int i = 0; i < YOKE_CHUNK(type); i++)                                                \
-            ((to) + first)[i] = chunk[i];                                                         \
-    }                                                                                             \
-    for (int i = 0; (count) < YOKE_CHUNK(type) && i < (count); i++)                               \
+#define YOKE_CHUNK_TYPE(type, name, rest...) \
+    struct yoke_chunk_##name {               \
+        type of[YOKE_CHUNK(type)];           \
+    };
+YOKE_FIELDS(YOKE_CHUNK_TYPE)
+
+#define YOKE_COPY(type, name, TO, to, FROM, from)                                             \
+    for (int done = 0; count >= YOKE_CHUNK(type) && done < count; done += YOKE_CHUNK(type)) { \
+        const int first = min(done, count - YOKE_CHUNK(type));                                \
+        *(TO struct yoke_chunk_##name *)((to) + first) =                                      \
+            *(FROM const struct yoke_chunk_##name *)((from) + first);                         \
+    }                                                                                         \
+    for (int i = 0; count < YOKE_CHUNK(type) && i < count; i++)                               \
         (to)[i] = (from)[i];
-#define YOKE_LOAD_RUN(type, name, rest...)                 \
-    YOKE_COPY(type, YOKE_ROW(&view, 0, 0, name, rest) + x, \
-              YOKE_SOURCE(name, address.piece) + address.element, count)
-#define YOKE_STORE_RUN(type, name, rest...)                                                     \
-    YOKE_COPY(type, grid->targets.user_##name + element, YOKE_ROW(&view, 0, 0, name, rest) + x, \
-              count)
+#define YOKE_LOAD_RUN(type, name, rest...)                                                 \
+    YOKE_COPY(type, name, YOKE_SHARED, YOKE_ROW(&view, 0, 0, name, rest) + x, YOKE_GLOBAL, \
+              YOKE_SOURCE(name, address.piece) + address.element)
+#define YOKE_STORE_RUN(type, name, rest...)                                              \
+    YOKE_COPY(type, name, YOKE_GLOBAL, grid->targets.user_##name + element, YOKE_SHARED, \
+              YOKE_ROW(&view, 0, 0, name, rest) + x)
 
 /* A row that crosses a periodic face comes in several runs. */
 YOKE_INLINE void yoke_load_row(const struct yoke_grid *grid, const struct yoke_place *place,

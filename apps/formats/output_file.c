@@ -50,20 +50,24 @@ static bool write_and_close(FILE *stream, bool (*write)(FILE *, const void *), c
     return written;
 }
 
-/* Neither file need exist, but their folders do. */
+/* The file need not exist, but its folder does. Gives its name there, which lies in `target`. */
+static const char *locate(const char *path, char target[PATH_MAX], struct stat *folder)
+{
+    char copy[PATH_MAX];
+    resolve(path, target);
+    if (stat(dirname(memcpy(copy, target, PATH_MAX)), folder) != 0)
+        fail(EXIT_USAGE, "cannot write %s: %s", path, strerror(errno));
+    const char *slash = strrchr(target, '/');
+    return slash ? slash + 1 : target;
+}
+
 static bool is_same_place(const char *path, const char *other_path)
 {
-    char targets[2][PATH_MAX], names[2][PATH_MAX];
-    struct stat folders[2];
-    for (int i = 0; i < 2; i++) {
-        resolve(i ? other_path : path, targets[i]);
-        const char *slash = strrchr(targets[i], '/');
-        snprintf(names[i], PATH_MAX, "%s", slash ? slash + 1 : targets[i]);
-        if (stat(dirname(targets[i]), &folders[i]) != 0)
-            return false;
-    }
-    return folders[0].st_dev == folders[1].st_dev && folders[0].st_ino == folders[1].st_ino &&
-           strcmp(names[0], names[1]) == 0;
+    char target[PATH_MAX], other_target[PATH_MAX];
+    struct stat folder, other_folder;
+    return strcmp(locate(path, target, &folder), locate(other_path, other_target, &other_folder)) ==
+               0 &&
+           folder.st_dev == other_folder.st_dev && folder.st_ino == other_folder.st_ino;
 }
 
 void check_output_paths(const char *option, const char *path, const char *other_option,

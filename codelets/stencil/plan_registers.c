@@ -23,10 +23,10 @@ static const struct gpu {
 };
 
 /* A z of 0 is the whole of a thin grid. */
-static const int patches[][3] = {{1, 1, 1}, {1, 2, 1}, {1, 3, 1}, {1, 5, 1},  {1, 7, 1}, {1, 10, 1},
-                                 {2, 2, 1}, {2, 4, 1}, {2, 8, 1}, {2, 16, 1}, {4, 4, 1}, {4, 8, 1},
-                                 {1, 1, 2}, {1, 1, 3}, {1, 1, 5}, {1, 2, 4},  {1, 5, 2}, {1, 3, 6},
-                                 {2, 2, 4}, {2, 3, 6}, {1, 1, 0}, {2, 1, 0},  {4, 1, 0}};
+static const int patches[][3] = {{1, 1, 1}, {1, 2, 1}, {1, 3, 1},  {1, 5, 1}, {1, 7, 1}, {2, 2, 1},
+                                 {2, 4, 1}, {2, 8, 1}, {2, 16, 1}, {4, 4, 1}, {4, 8, 1}, {1, 1, 2},
+                                 {1, 1, 3}, {1, 1, 5}, {1, 2, 4},  {1, 5, 2}, {1, 3, 6}, {2, 2, 4},
+                                 {2, 3, 6}, {1, 1, 0}, {2, 1, 0},  {4, 1, 0}};
 
 /* Up to a 0, which is the whole axis. Few sides mean that like grids share a kernel. */
 static const int sides[] = {4, 8, 10, 12, 16, 20, 24, 32, 64, 128, 0};
@@ -42,7 +42,7 @@ enum {
 };
 
 #define OPENCL_LAUNCH 5.0
-#define SPILL_WORDS 4
+#define SPILL_WORDS 6
 /* A line that a lane stores in several goes costs this much more for each. */
 #define REPEATED_STORE 0.6
 /* The most of one team's memory time that hides behind another's arithmetic. */

@@ -45,6 +45,8 @@ enum {
 #define SPILL_WORDS 6
 /* A line that a lane stores in several goes costs this much more for each. */
 #define REPEATED_STORE 0.6
+/* The bytes fetched from memory in vain at the ends of a row. */
+#define ROW_WASTE 24
 /* The most of one team's memory time that hides behind another's arithmetic. */
 #define OVERLAP 0.8
 
@@ -149,6 +151,8 @@ static double warp_step(const struct search *search)
     if (local_bytes(recipe, tiling) > (double)MIN(limits->local_memory, (size_t)gpu->local_bytes) ||
         yoke_cells_in(tiling->tile) > (double)limits->lanes * cells_in(tiling->patch))
         return INFINITY;
+    if (cells_in(tiling->patch) > 1 && lane_registers(recipe, tiling) > MOST_LANE_REGISTERS)
+        return INFINITY;
     const int lanes = roundup(count_warps(gpu, tiling), SCHEDULERS) * gpu->warp;
     const double spilled = MAX(
         lane_registers(recipe, tiling) - MIN(gpu->registers / lanes & ~7, MOST_LANE_REGISTERS), 0);
@@ -206,8 +210,10 @@ static double traffic_for(const struct search *search, const int tiles[3], doubl
         return stores + gpu->halo_access * cells_in(tiling->patch) * recipe->bytes / 4 / width;
     const double bytes = yoke_cells_in(site->size) * (recipe->bytes + recipe->written_bytes) /
                          site->device->teams.units;
-    return MAX(stores, bytes > gpu->cache_bytes ? bytes * gpu->memory_byte : 0) +
-           ceil(load) * yoke_cells_in(tiling->tile) * recipe->bytes * gpu->load_byte;
+    const bool is_cached = bytes <= gpu->cache_bytes;
+    const double waste = is_cached ? 1 : 1 + ROW_WASTE / (tiling->tile[0] * search->number);
+    return MAX(stores, is_cached ? 0 : bytes * gpu->memory_byte) +
+           ceil(load) * yoke_cells_in(tiling->tile) * recipe->bytes * waste * gpu->load_byte;
 }
 
 static void try_depth(struct search *search, double step)

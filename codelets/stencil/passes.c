@@ -19,7 +19,7 @@ struct accesses {
 
 static unsigned stages_of(const struct yoke_stencil *stencil, int phase)
 {
-    return yoke_phase_count(stencil) > 1 ? 1U << phase : (1U << stencil->recipe.stage_count) - 1;
+    return yoke_is_plain(stencil) ? 1U << phase : (1U << stencil->recipe.stage_count) - 1;
 }
 
 /* The items that these stages write, as a mask. */
@@ -29,11 +29,6 @@ static unsigned written_by(const struct yoke_items *items, unsigned stages)
     for (int i = 0; i < items->count; i++)
         written |= items->of[i].writers & stages ? 1U << i : 0;
     return written;
-}
-
-static bool is_plain(const struct yoke_stencil *stencil)
-{
-    return stencil->slabs.tilings[0].form == YOKE_FORM_PLAIN;
 }
 
 static yoke_status load_for(struct yoke_kernel *kernel, const struct yoke_device *device)
@@ -75,7 +70,7 @@ static yoke_status compile(struct yoke_stencil *stencil, enum yoke_duty duty)
 yoke_status yoke_passes_compile(struct yoke_stencil *stencil, enum yoke_duty duty)
 {
     YOKE_TRY(compile(stencil, duty));
-    return is_plain(stencil) ? compile(stencil, YOKE_COPIES) : YOKE_OK;
+    return yoke_is_plain(stencil) ? compile(stencil, YOKE_COPIES) : YOKE_OK;
 }
 
 static void add(struct accesses *accesses, starpu_data_handle_t handle,
@@ -160,8 +155,8 @@ static yoke_status launch_piece(const struct yoke_stencil *stencil, int index, s
 
     struct yoke_range range;
     for (int axis = 0; axis < 3; axis++) {
-        range.begin[axis] = is_plain(stencil) ? piece->axes[axis].begin : 0;
-        range.end[axis] = is_plain(stencil) ? piece->axes[axis].end : piece->axes[axis].tiles;
+        range.begin[axis] = yoke_is_plain(stencil) ? piece->axes[axis].begin : 0;
+        range.end[axis] = yoke_is_plain(stencil) ? piece->axes[axis].end : piece->axes[axis].tiles;
     }
     struct accesses accesses;
     struct yoke_pass pass;
@@ -224,7 +219,7 @@ yoke_status yoke_passes_settle(struct yoke_stencil *stencil, enum yoke_duty duty
         const unsigned fields = written_by(&stencil->recipe.fields, stages_of(stencil, phase));
         if (always || stencil->swapped & fields)
             YOKE_TRY(launch_everywhere(
-                stencil, (struct launch){phase, 0, is_plain(stencil) ? YOKE_COPIES : duty}));
+                stencil, (struct launch){phase, 0, yoke_is_plain(stencil) ? YOKE_COPIES : duty}));
         stencil->swapped &= ~fields;
     }
     return YOKE_OK;

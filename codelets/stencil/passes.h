@@ -23,10 +23,15 @@ struct yoke_stencil {
     struct yoke_piece_data data[];
 };
 
+static inline bool yoke_is_plain(const struct yoke_stencil *stencil)
+{
+    return stencil->slabs.tilings[0].form == YOKE_FORM_PLAIN;
+}
+
 /* A phase is the stages that one kernel runs: one in the plain form, and otherwise all. */
 static inline int yoke_phase_count(const struct yoke_stencil *stencil)
 {
-    return stencil->slabs.tilings[0].form == YOKE_FORM_PLAIN ? stencil->recipe.stage_count : 1;
+    return yoke_is_plain(stencil) ? stencil->recipe.stage_count : 1;
 }
 
 yoke_status yoke_passes_make_kernel(struct yoke_stencil *stencil, int slab, int phase,

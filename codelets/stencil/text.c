@@ -181,7 +181,7 @@ static void write_tile(const struct writer *writer)
     const bool sweeps = tiling->form == YOKE_FORM_CACHE;
     int spans[3];
     for (int axis = 0; axis < 3; axis++) {
-        const bool is_swept = sweeps && axis == writer->rings.sweep;
+        const bool is_swept = yoke_is_swept(writer->site, tiling, axis);
         spans[axis] = tiling->form != YOKE_FORM_PLAIN && !is_swept &&
                       yoke_spans(writer->site, axis, tiling->tile[axis]);
         define(writer, tiles[axis], is_swept ? 0 : tiling->tile[axis]);

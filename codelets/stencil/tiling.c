@@ -6,7 +6,7 @@
 
 #define REFUSE YOKE_REFUSE_STENCIL
 
-static bool is_swept(const struct yoke_job_site *site, const struct yoke_tiling *tiling, int axis)
+bool yoke_is_swept(const struct yoke_job_site *site, const struct yoke_tiling *tiling, int axis)
 {
     return tiling->form == YOKE_FORM_CACHE && axis == yoke_rings_shape_of(site).sweep;
 }
@@ -24,10 +24,10 @@ static yoke_status check_tile(const struct yoke_job_site *site, struct yoke_tili
         if (*extent < 1 || *patch < 1 || *extent % *patch)
             return REFUSE("along %c, a patch of %d does not divide a tile of %d", "xyz"[axis],
                           *patch, *extent);
-        if (!yoke_count_tiles(site, axis, *extent, tiling->depth))
+        teams *= yoke_count_tiles(site, axis, *extent, tiling->depth);
+        if (!teams)
             return REFUSE("along %c, a tile of %d is all halo at a depth of %d", "xyz"[axis],
                           *extent, tiling -> depth);
-        teams *= yoke_count_tiles(site, axis, *extent, tiling->depth);
     }
     if (tiling->form == YOKE_FORM_RESIDENT && teams > site->device->teams.units)
         return REFUSE("%s holds %d resident tiles, not %.0f", site->device->name,
@@ -65,11 +65,11 @@ void yoke_lay_tiles(const struct yoke_job_site *site, const struct yoke_tiling *
     const int halo = yoke_halo(recipe, axis, tiling->depth);
     along->extent = tiling->tile[axis];
     along->back = tiling->depth * recipe->back[axis];
-    if (yoke_recipe_wraps(recipe, axis) && !(axis && axis == site->split_axis)) {
+    if (yoke_recipe_wraps(recipe, axis) && !yoke_is_split(site, axis)) {
         /* A tile wraps around itself if it is the whole axis, but a sweep cannot. */
         const bool spans = yoke_spans(site, axis, along->extent);
-        along->extent += spans && is_swept(site, tiling, axis) ? halo : 0;
-        if (!spans || is_swept(site, tiling, axis)) {
+        along->extent += spans && yoke_is_swept(site, tiling, axis) ? halo : 0;
+        if (!spans || yoke_is_swept(site, tiling, axis)) {
             along->low -= along->back;
             along->high += halo - along->back;
         }

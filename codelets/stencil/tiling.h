@@ -43,16 +43,21 @@ static inline int yoke_next_depth(const struct yoke_job_site *site, int depth)
     return depth < site->most_depth ? MIN(next, site->most_depth) : 0;
 }
 
+static inline bool yoke_is_split(const struct yoke_job_site *site, int axis)
+{
+    return axis && axis == site->split_axis;
+}
+
 /* Whether the cells go on past the part's ends, so that the outer tiles need halos too. */
 static inline bool yoke_is_open(const struct yoke_job_site *site, int axis)
 {
-    return (axis && axis == site->split_axis) || yoke_recipe_wraps(site->recipe, axis);
+    return yoke_is_split(site, axis) || yoke_recipe_wraps(site->recipe, axis);
 }
 
 /* Whether one tile is the whole axis, and needs no halo. */
 static inline bool yoke_spans(const struct yoke_job_site *site, int axis, int extent)
 {
-    return extent == site->size[axis] && !(axis && axis == site->split_axis);
+    return extent == site->size[axis] && !yoke_is_split(site, axis);
 }
 
 static inline int yoke_halo(const struct yoke_recipe *recipe, int axis, int depth)
@@ -101,6 +106,7 @@ struct yoke_rings_shape {
 
 enum { YOKE_ROW_ALIGNMENT = 16 };
 
+bool yoke_is_swept(const struct yoke_job_site *site, const struct yoke_tiling *tiling, int axis);
 struct yoke_rings_shape yoke_rings_shape_of(const struct yoke_job_site *site);
 int yoke_ring_planes(const struct yoke_recipe *recipe, const struct yoke_rings_shape *shape,
                      const struct yoke_item *field, int depth);

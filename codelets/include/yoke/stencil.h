@@ -125,7 +125,7 @@ yoke_status yoke_stencil_prepare(struct yoke_stencil *stencil);
 /** Submits @p steps steps, and does not wait for them.
  *
  * Between calls the program may use the data as it likes, in tasks or by acquiring it. Ask for
- * many steps at once: a launch takes up to `depth`, and a call takes at least two launches. */
+ * many steps at once: a launch takes many, and a call takes at least two launches. */
 yoke_status yoke_stencil_advance(struct yoke_stencil *stencil, long steps);
 
 /** Changes a value, for the steps that are submitted from now on. */

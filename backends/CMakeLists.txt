@@ -1,10 +1,10 @@
 # Adds the folder <name> to the library, with the libraries that follow.
 function(add_backend name)
   set(target yoke_${name})
-  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.c)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.c ${name}/overrides/*.c ${name}/overrides/*/*.c)
   add_library(${target} OBJECT ${sources})
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
-  target_include_directories(${target} PRIVATE . ../runtime)
+  target_include_directories(${target} PRIVATE . ../runtime ../codelets)
   target_link_libraries(${target} PRIVATE Yoke::headers PkgConfig::StarPU ${ARGN})
   yoke_embed_text(${target} yoke_${name}_prelude ${name}/prelude.h)
   yoke_embed_text(${target} yoke_${name}_entry_text ${name}/entry.h)

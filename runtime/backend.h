@@ -3,6 +3,7 @@
 
 #include "batching/sequence.h"
 #include "kernels/compiler.h"
+#include "kernels/override.h"
 #include "support/environment.h"
 #include "yoke/runtime.h"
 
@@ -49,9 +50,10 @@ struct yoke_backend {
     int flat_lanes;
     /* Rewrites, in place, what its compiler would read otherwise than C does. May be NULL. */
     void (*adapt)(char *text);
+    const struct yoke_override *const *overrides; /* Up to a NULL. */
 
     /* NULL if the devices are always there. */
-    yoke_status (*survey)(struct yoke_override **environment, struct yoke_survey *survey);
+    yoke_status (*survey)(struct yoke_saved_variable **environment, struct yoke_survey *survey);
     yoke_status (*open)(struct yoke_device *device);
     void (*close)(struct yoke_device *device); /* Also after a failed open(). */
 

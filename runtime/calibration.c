@@ -86,13 +86,13 @@ static bool is_calibrated(const char *const key[], const char *name)
     return stamp.size == sizeof fingerprint && memcmp(stamped, &fingerprint, stamp.size) == 0;
 }
 
-yoke_status yoke_calibrate_if_needed(struct yoke_override **environment)
+yoke_status yoke_calibrate_if_needed(struct yoke_saved_variable **environment)
 {
     char name[NAME_SIZE];
     name_this_view(name);
     const bool forced = starpu_getenv_number("STARPU_BUS_CALIBRATE") > 0;
-    YOKE_TRY(yoke_override(environment, "STARPU_HOSTNAME", name));
-    YOKE_TRY(yoke_override(environment, "STARPU_BUS_CALIBRATE", NULL));
+    YOKE_TRY(yoke_variable_set(environment, "STARPU_HOSTNAME", name));
+    YOKE_TRY(yoke_variable_set(environment, "STARPU_BUS_CALIBRATE", NULL));
 
     const char *key[] = {"bus", name, getenv_or("STARPU_PERF_MODEL_DIR", ""),
                          getenv_or("STARPU_HOME", ""), NULL};

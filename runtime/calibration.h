@@ -5,4 +5,4 @@
 #include "support/environment.h"
 
 /* Call after yoke_machine_survey(), with the same `environment`. */
-yoke_status yoke_calibrate_if_needed(struct yoke_override **environment);
+yoke_status yoke_calibrate_if_needed(struct yoke_saved_variable **environment);

@@ -31,22 +31,24 @@ static yoke_status read_number(const char *name, int least, int most, int *value
 
 static yoke_status read_environment(struct yoke_options *options)
 {
-    int check = 0, fma = 1;
+    int check = 0, fma = 1, overrides = 1;
     YOKE_TRY(read_number("YOKE_CHECK", 0, 1, &check));
     YOKE_TRY(read_number("YOKE_FMA", 0, 1, &fma));
+    YOKE_TRY(read_number("YOKE_OVERRIDES", 0, 1, &overrides));
     if (!options->batch)
         YOKE_TRY(read_number("YOKE_BATCH", 1, MAX_BATCH, &options->batch));
     if (options->batch < 0 || options->batch > MAX_BATCH)
         return yoke_fail(YOKE_INVALID, "the batch size must be from 1 to %d", MAX_BATCH);
     options->check |= check;
     options->no_fma |= !fma || options->check;
+    options->no_overrides |= !overrides || options->no_fma;
     if (!options->backend)
         options->backend = getenv_or("YOKE_BACKEND", "auto");
     return YOKE_OK;
 }
 
 static yoke_status start_starpu(const struct yoke_backend *chosen,
-                                struct yoke_override **environment)
+                                struct yoke_saved_variable **environment)
 {
     const char *scheduler = yoke_machine.options.scheduler;
     struct starpu_sched_policy *policy;
@@ -54,10 +56,10 @@ static yoke_status start_starpu(const struct yoke_backend *chosen,
     YOKE_TRY(yoke_scheduler_find(name, &policy));
     /* StarPU looks the variable up before the policy that it is given, and warns of ours. */
     AUTO_FREE char *plugin_policy = policy ? NULL : strdup(name);
-    YOKE_TRY(yoke_override(environment, "STARPU_SCHED", NULL));
+    YOKE_TRY(yoke_variable_set(environment, "STARPU_SCHED", NULL));
     /* StarPU's hints come on healthy runs too, such as one for any slow transfer. */
     if (!getenv("STARPU_SILENT"))
-        YOKE_TRY(yoke_override(environment, "STARPU_SILENT", "1"));
+        YOKE_TRY(yoke_variable_set(environment, "STARPU_SILENT", "1"));
     YOKE_TRY(yoke_machine_survey(chosen, environment));
     YOKE_TRY(yoke_calibrate_if_needed(environment));
 
@@ -102,10 +104,10 @@ static yoke_status start(void)
     if (strcmp(yoke_machine.options.backend, "auto") != 0)
         YOKE_TRY(yoke_backend_find(yoke_machine.options.backend, &chosen));
 
-    struct yoke_override *environment = NULL;
+    struct yoke_saved_variable *environment = NULL;
     yoke_status status =
         starpu_is_initialized() ? join_starpu() : start_starpu(chosen, &environment);
-    yoke_overrides_undo(environment);
+    yoke_variables_restore(environment);
     YOKE_TRY(status);
 
     status = yoke_machine_open(chosen);

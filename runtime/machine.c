@@ -43,15 +43,15 @@ static void name_variable(char name[64], const char *before, const struct yoke_b
     snprintf(name, 64, "STARPU_%s%s%s", before, backend->starpu_name, after);
 }
 
-static yoke_status override_number(struct yoke_override **environment, const char *name,
+static yoke_status override_number(struct yoke_saved_variable **environment, const char *name,
                                    size_t number)
 {
     char text[32];
     snprintf(text, sizeof text, "%zu", number);
-    return yoke_override(environment, name, text);
+    return yoke_variable_set(environment, name, text);
 }
 
-static yoke_status override_list(struct yoke_override **environment, const char *name,
+static yoke_status override_list(struct yoke_saved_variable **environment, const char *name,
                                  const int *items, int count)
 {
     char text[12 * STARPU_NMAXWORKERS] = "";
@@ -63,7 +63,7 @@ static yoke_status override_list(struct yoke_override **environment, const char 
                 return yoke_fail(YOKE_INVALID, "core or device %d is listed twice", items[i]);
         sprintf(strchr(text, '\0'), i ? " %d" : "%d", items[i]);
     }
-    return yoke_override(environment, name, text);
+    return yoke_variable_set(environment, name, text);
 }
 
 static bool is_capped(const struct yoke_backend *backend, int devices)
@@ -81,7 +81,7 @@ static bool is_capped(const struct yoke_backend *backend, int devices)
 /* Tells StarPU which of a backend's devices to take, and counts them in `taken`. */
 static yoke_status choose_devices(const struct yoke_backend *backend, struct yoke_survey *survey,
                                   const struct yoke_backend *chosen,
-                                  struct yoke_override **environment, int *taken)
+                                  struct yoke_saved_variable **environment, int *taken)
 {
     const struct yoke_options *options = &yoke_machine.options;
     char count_name[64], name[64];
@@ -89,7 +89,7 @@ static yoke_status choose_devices(const struct yoke_backend *backend, struct yok
     if (chosen ? chosen != backend : survey->only_by_request) {
         if (!survey->missing)
             survey->missing = "another backend was chosen";
-        return yoke_override(environment, count_name, "0");
+        return yoke_variable_set(environment, count_name, "0");
     }
     if (chosen && !survey->devices)
         return yoke_fail(YOKE_NO_DEVICE, "backend %s: %s", backend->name, survey->missing);
@@ -102,7 +102,7 @@ static yoke_status choose_devices(const struct yoke_backend *backend, struct yok
     }
     /* StarPU takes small buffers out of 32 MiB chunks, and waits for ever for one past a cap. */
     if (is_capped(backend, survey->devices) && !getenv("STARPU_SUBALLOCATOR"))
-        YOKE_TRY(yoke_override(environment, "STARPU_SUBALLOCATOR", "0"));
+        YOKE_TRY(yoke_variable_set(environment, "STARPU_SUBALLOCATOR", "0"));
     if (!options->device_count) {
         const int limit = starpu_getenv_number(count_name);
         *taken += limit < 0 ? survey->devices : MIN(limit, survey->devices);
@@ -118,7 +118,7 @@ static yoke_status choose_devices(const struct yoke_backend *backend, struct yok
     return override_number(environment, count_name, (size_t)options->device_count);
 }
 
-static yoke_status choose_cores(int device_workers, struct yoke_override **environment)
+static yoke_status choose_cores(int device_workers, struct yoke_saved_variable **environment)
 {
     const struct yoke_options *options = &yoke_machine.options;
     int workers = MAX(options->cpu_workers, 0);
@@ -140,7 +140,7 @@ static yoke_status choose_cores(int device_workers, struct yoke_override **envir
 }
 
 yoke_status yoke_machine_survey(const struct yoke_backend *chosen,
-                                struct yoke_override **environment)
+                                struct yoke_saved_variable **environment)
 {
     if (yoke_machine.options.device_count && !(chosen && chosen->starpu_name))
         return yoke_fail(YOKE_INVALID, "a list of devices needs a device backend to be named");

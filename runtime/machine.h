@@ -43,7 +43,7 @@ void yoke_install_everywhere(struct starpu_codelet *codelet, yoke_codelet_functi
 /* Before StarPU starts: finds each backend's devices, and sets which of them StarPU takes.
  * `chosen` is NULL for "auto". */
 yoke_status yoke_machine_survey(const struct yoke_backend *chosen,
-                                struct yoke_override **environment);
+                                struct yoke_saved_variable **environment);
 
 /* After it has started: opens a device for its workers. */
 yoke_status yoke_machine_open(const struct yoke_backend *chosen);

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 extern const char yoke_cpu_prelude[], yoke_cpu_entry_text[];
+extern const struct yoke_override *const yoke_cpu_overrides[];
 
 enum { LEAST_CACHE = 256 << 10 };
 
@@ -129,6 +130,7 @@ const struct yoke_backend yoke_cpu_backend = {
     .worker_type = STARPU_CPU_WORKER,
     .prelude = yoke_cpu_prelude,
     .entry = yoke_cpu_entry_text,
+    .overrides = yoke_cpu_overrides,
     .flat_lanes = 16,
     .open = open_device,
     .close = close_device,

@@ -3,6 +3,7 @@
 #include "cpu/cpu.h"
 #include "cpu/width.h"
 #include "policies/crew.h"
+#include "support/error.h"
 #include "support/util.h"
 #include "tasks/binding.h"
 #include "yoke/kernel.h"
@@ -133,7 +134,7 @@ static struct outline outline_of(const struct yoke_sequence *sequence)
     return outline;
 }
 
-yoke_status yoke_cpu_run(struct yoke_device *device, const struct yoke_sequence *sequence)
+static void run_in_crews(struct yoke_device *device, const struct yoke_sequence *sequence)
 {
     struct slice slice;
     slice.device = device;
@@ -159,6 +160,26 @@ yoke_status yoke_cpu_run(struct yoke_device *device, const struct yoke_sequence 
         /* Once a flag is set, kernels return at once, which says nothing of the width. */
         if (trial.launches >= round && !*stop)
             yoke_width_record(device->state, outline.key, trial, seconds_now() - began);
+    }
+}
+
+/* An override hires its own crew, so a sequence that has one is run launch by launch. */
+yoke_status yoke_cpu_run(struct yoke_device *device, const struct yoke_sequence *sequence)
+{
+    bool has_override = false;
+    for (uint32_t i = 0; i < sequence->call_count; i++)
+        has_override |= sequence->calls[i].kernel->overrides[device->index] != NULL;
+    if (!has_override)
+        run_in_crews(device, sequence);
+    for (uint32_t launch = 0; has_override && launch < sequence->length; launch++) {
+        struct yoke_call call = *yoke_sequence_call(sequence, launch);
+        call.frame = 0;
+        const struct yoke_sequence single =
+            yoke_sequence_of_one(&call, sequence->bindings, yoke_sequence_frame(sequence, launch));
+        if (call.kernel->overrides[device->index])
+            YOKE_TRY(yoke_override_call(device, &single, 0, NULL, NULL));
+        else
+            run_in_crews(device, &single);
     }
     return YOKE_OK;
 }

@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 extern const char yoke_cuda_prelude[], yoke_cuda_entry_text[];
+extern const struct yoke_override *const yoke_cuda_overrides[];
 
 /* Setting a device creates its context. So a thread that had none is not sent back to device 0,
  * which may belong to another process. */
@@ -27,7 +28,7 @@ void yoke_cuda_leave(const int *previous)
     cudaSetDevice(*previous);
 }
 
-static yoke_status survey(struct yoke_override **environment, struct yoke_survey *found)
+static yoke_status survey(struct yoke_saved_variable **environment, struct yoke_survey *found)
 {
     (void)environment;
     int count = 0;
@@ -124,6 +125,7 @@ const struct yoke_backend yoke_cuda_backend = {
     .starpu_name = "CUDA",
     .prelude = yoke_cuda_prelude,
     .entry = yoke_cuda_entry_text,
+    .overrides = yoke_cuda_overrides,
     .flat_lanes = YOKE_SIMT_FLAT_LANES,
     .survey = survey,
     .open = open_device,

@@ -10,8 +10,9 @@ static XXH128_hash_t extend(XXH128_hash_t hash, const void *data, size_t size)
     return XXH3_128bits(chain, sizeof chain);
 }
 
-XXH128_hash_t yoke_launch_identify(const struct yoke_sequence *sequence, uint32_t launch)
+XXH128_hash_t yoke_launch_identify(const struct yoke_cuda_launcher *launcher, uint32_t launch)
 {
+    const struct yoke_sequence *sequence = launcher->sequence;
     const struct yoke_call *call = yoke_sequence_call(sequence, launch);
     XXH128_hash_t hash = {call->kernel->id, 0};
     for (int i = 0; i < call->kernel->layout.buffer_count; i++) {
@@ -26,7 +27,7 @@ XXH128_hash_t yoke_launch_identify(const struct yoke_sequence *sequence, uint32_
                                  shape.ldz};
         hash = extend(hash, words, sizeof words);
     }
-    return call->kernel->wrapped
+    return yoke_kernel_is_called(call->kernel, launcher->device)
                ? extend(hash, yoke_sequence_frame(sequence, launch), call->frame_size)
                : hash;
 }
@@ -62,7 +63,7 @@ void yoke_batch_describe(const struct yoke_cuda_launcher *launcher, struct yoke_
         if (!call->kernel->wrapped)
             find_envelope(sequence, batch, place, envelope);
         batch->geometries[place] = yoke_cuda_geometry(launcher, call, envelope);
-        const XXH128_hash_t identity = yoke_launch_identify(sequence, batch->start + place);
+        const XXH128_hash_t identity = yoke_launch_identify(launcher, batch->start + place);
         batch->key = extend(batch->key, &identity, sizeof identity);
         if (batch->steady)
             batch->key = extend(batch->key, yoke_sequence_frame(sequence, batch->start + place),
@@ -94,7 +95,7 @@ static void follow_predecessors(struct yoke_cuda_launcher *launcher, const struc
     launcher->target.joining_count = count ? count - 1 : 0;
 }
 
-/* Stops, with no executable, at a wrapped codelet that cannot be captured. */
+/* Stops, with no executable, at a host function that cannot be captured. */
 static yoke_status fill(struct yoke_cuda_launcher *launcher, const struct yoke_batch *batch,
                         struct yoke_graph *graph)
 {

@@ -13,7 +13,7 @@ struct yoke_batch {
 };
 
 /* Names all that a graph fixes of a launch, apart from its grid. */
-XXH128_hash_t yoke_launch_identify(const struct yoke_sequence *sequence, uint32_t launch);
+XXH128_hash_t yoke_launch_identify(const struct yoke_cuda_launcher *launcher, uint32_t launch);
 
 /* The room that a launch takes in a graph's table. */
 size_t yoke_launch_table_bytes(const struct yoke_sequence *sequence, uint32_t launch);

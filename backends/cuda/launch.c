@@ -20,7 +20,7 @@ struct launch_argument {
 struct yoke_geometry yoke_cuda_geometry(const struct yoke_cuda_launcher *launcher,
                                         const struct yoke_call *call, const unsigned extents[3])
 {
-    if (call->kernel->wrapped)
+    if (yoke_kernel_is_called(call->kernel, launcher->device))
         return (struct yoke_geometry){0};
     const struct yoke_cuda_program *program = call->kernel->programs[launcher->device->index];
     struct yoke_geometry geometry =
@@ -70,15 +70,25 @@ cudaError_t yoke_cuda_launch_kernel(struct yoke_cuda_target *target, cudaKernel_
     return cudaLaunchKernelExC(&launch, kernel, arguments);
 }
 
-static bool capture_wrapped(struct yoke_cuda_launcher *launcher, uint32_t launch)
+static yoke_status call_host_function(const struct yoke_cuda_launcher *launcher, uint32_t launch)
+{
+    if (!yoke_sequence_call(launcher->sequence, launch)->kernel->wrapped)
+        return yoke_override_call(launcher->device, launcher->sequence, launch,
+                                  launcher->target.stream, launcher->worker->partials);
+    yoke_call_wrapped(launcher->device, launcher->sequence, launch);
+    return YOKE_OK;
+}
+
+static bool capture_host_function(struct yoke_cuda_launcher *launcher, uint32_t launch)
 {
     struct yoke_cuda_target *target = &launcher->target;
     cudaGraph_t captured = NULL;
     cudaGraphNode_t node;
     cudaError_t error = cudaStreamBeginCapture(target->stream, cudaStreamCaptureModeThreadLocal);
     if (!error) {
-        yoke_call_wrapped(launcher->device, launcher->sequence, launch);
+        const yoke_status status = call_host_function(launcher, launch);
         error = cudaStreamEndCapture(target->stream, &captured);
+        error = status == YOKE_OK ? error : cudaErrorStreamCaptureInvalidated;
     }
     error = error ? error : cudaGraphAddChildGraphNode(&node, target->graph, NULL, 0, captured);
     error = error ? error : append_node(target, node, false);
@@ -109,12 +119,12 @@ yoke_status yoke_cuda_launch(struct yoke_cuda_launcher *launcher, uint32_t launc
 {
     const struct yoke_sequence *sequence = launcher->sequence;
     const struct yoke_call *call = yoke_sequence_call(sequence, launch);
-    if (call->kernel->wrapped) {
-        if (!launcher->target.graph)
-            yoke_call_wrapped(launcher->device, sequence, launch);
-        else if (!capture_wrapped(launcher, launch))
-            call->kernel->escapes_capture = true;
+    if (yoke_kernel_is_called(call->kernel, launcher->device)) {
         launcher->follows_own_kernel = false;
+        if (!launcher->target.graph)
+            return call_host_function(launcher, launch);
+        if (!capture_host_function(launcher, launch))
+            call->kernel->escapes_capture = true;
         return YOKE_OK;
     }
     const struct yoke_layout *layout = &call->kernel->layout;

@@ -26,7 +26,7 @@ struct yoke_geometry yoke_cuda_geometry(const struct yoke_cuda_launcher *launche
                                         const struct yoke_call *call, const unsigned extents[3]);
 
 /* The kernel reads its frame from `frame_on_device`, or if that is NULL takes it by value.
- * A wrapped codelet that cannot be captured is left out of a graph, and marked `escapes_capture`.
+ * A host function that cannot be captured is left out of a graph, and marked `escapes_capture`.
  */
 yoke_status yoke_cuda_launch(struct yoke_cuda_launcher *launcher, uint32_t launch,
                              struct yoke_geometry geometry, const void *frame_on_device);

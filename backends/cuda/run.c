@@ -44,13 +44,14 @@ struct outline {
     bool capturable;
 };
 
-static struct outline outline_of(const struct yoke_sequence *sequence, uint32_t start,
+static struct outline outline_of(const struct yoke_cuda_launcher *launcher, uint32_t start,
                                  uint32_t period)
 {
+    const struct yoke_sequence *sequence = launcher->sequence;
     struct outline outline = {.capturable = true};
     uint64_t least = UINT64_MAX;
     for (uint32_t place = 0; place < period; place++) {
-        const uint64_t identity = yoke_launch_identify(sequence, start + place).low64;
+        const uint64_t identity = yoke_launch_identify(launcher, start + place).low64;
         outline.name += identity;
         outline.frames +=
             XXH3_64bits_withSeed(yoke_sequence_frame(sequence, start + place),
@@ -101,7 +102,7 @@ static uint32_t next_length(struct yoke_batch_model model, const struct yoke_loo
 static yoke_status run_loop(struct yoke_cuda_launcher *launcher, uint32_t start,
                             struct yoke_loop loop)
 {
-    const struct outline outline = outline_of(launcher->sequence, start, loop.period);
+    const struct outline outline = outline_of(launcher, start, loop.period);
     struct yoke_loop_history *history =
         yoke_graph_cache_history(launcher->worker->graphs, outline.name);
     if (!history->varies && ((history->launches && history->frames != outline.frames) ||

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 extern const char yoke_opencl_prelude[], yoke_opencl_entry_text[];
+extern const struct yoke_override *const yoke_opencl_overrides[];
 
 enum { MAX_PLATFORMS = 16 };
 
@@ -23,7 +24,7 @@ static int count_devices(cl_device_type type)
 
 /* StarPU lists OpenCL devices once in a process's life. So where CPU devices are all there is,
  * it is always shown them, in case a later yoke_init() asks. */
-static yoke_status survey(struct yoke_override **environment, struct yoke_survey *found)
+static yoke_status survey(struct yoke_saved_variable **environment, struct yoke_survey *found)
 {
     const cl_device_type accelerators = CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR;
     const bool only_cpus = starpu_getenv_number("STARPU_OPENCL_ONLY_ON_CPUS") > 0;
@@ -38,7 +39,7 @@ static yoke_status survey(struct yoke_override **environment, struct yoke_survey
     found->missing = found->devices ? "its only devices are CPUs, which are used if it is named"
                                     : "no OpenCL device was found; install the maker's driver, or "
                                       "PoCL for the CPU";
-    return yoke_override(environment, "STARPU_OPENCL_ON_CPUS", "1");
+    return yoke_variable_set(environment, "STARPU_OPENCL_ON_CPUS", "1");
 }
 
 #define READ_INFO(what, target) clGetDeviceInfo(state->id, what, sizeof(target), &(target), NULL)
@@ -138,6 +139,7 @@ const struct yoke_backend yoke_opencl_backend = {
     .starpu_name = "OPENCL",
     .prelude = yoke_opencl_prelude,
     .entry = yoke_opencl_entry_text,
+    .overrides = yoke_opencl_overrides,
     .flat_lanes = YOKE_SIMT_FLAT_LANES,
     .adapt = yoke_opencl_narrow_long_longs,
     .survey = survey,

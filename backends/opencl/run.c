@@ -56,21 +56,24 @@ static yoke_status run_launch(const struct yoke_device *device,
                               const struct yoke_sequence *sequence, uint32_t launch)
 {
     const struct yoke_kernel_state *kernel = yoke_sequence_call(sequence, launch)->kernel;
+    const struct yoke_opencl_device *state = device->state;
     if (kernel->wrapped) {
         yoke_call_wrapped(device, sequence, launch);
         return YOKE_OK;
     }
+    if (kernel->overrides[device->index])
+        return yoke_override_call(device, sequence, launch, state->queue, state->partials);
     const struct yoke_opencl_program *program = kernel->programs[device->index];
     unsigned extents[3];
     yoke_frame_extents(yoke_sequence_frame(sequence, launch), extents);
     const struct yoke_geometry geometry =
         yoke_geometry_for(&kernel->layout, extents, &program->limits);
     cl_int error =
-        enqueue(device->state, geometry.large && program->large ? program->large : program->small,
-                geometry, sequence, launch);
+        enqueue(state, geometry.large && program->large ? program->large : program->small, geometry,
+                sequence, launch);
     if (!error && program->finish)
-        error = enqueue(device->state, program->finish, yoke_geometry_to_finish(&kernel->layout),
-                        sequence, launch);
+        error = enqueue(state, program->finish, yoke_geometry_to_finish(&kernel->layout), sequence,
+                        launch);
     const yoke_status status = yoke_opencl_status(error, "launch it");
     return status ? yoke_fail(status, "kernel %s: %s", kernel->layout.name, yoke_last_error())
                   : YOKE_OK;

@@ -195,9 +195,9 @@ static bool append(struct group *group, const struct yoke_arguments *arguments,
                    const uint8_t *slots)
 {
     const size_t bytes_before = yoke_sequence_bytes(&group->sequence);
-    const bool appended =
-        yoke_sequence_append(&group->sequence, arguments->kernel, slots, arguments->request.count,
-                             arguments->frame, arguments->frame_size, !arguments->kernel->wrapped);
+    const bool appended = yoke_sequence_append(
+        &group->sequence, arguments->kernel, slots, arguments->request.count, arguments->frame,
+        arguments->frame_size, !arguments->kernel->has_host_function);
     if (yoke_sequence_bytes(&group->sequence) != bytes_before)
         groups.bytes += yoke_sequence_bytes(&group->sequence) - bytes_before;
     if (appended)

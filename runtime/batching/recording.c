@@ -59,7 +59,7 @@ static bool gather(struct yoke_recording *recording, uint32_t index, uint8_t *sl
     struct yoke_request *whole = &recording->whole.request;
     const struct yoke_placement placement = launch->request.placement;
     struct yoke_footprint *footprint = &recording->footprints[index];
-    footprint->uses_scratch = launch->kernel->wrapped || launch->kernel->layout.reduction_count;
+    footprint->uses_scratch = launch->kernel->uses_scratch;
     for (int i = 0; i < launch->request.count; i++) {
         const int slot = yoke_request_cover(whole, launch->request.accesses[i]);
         if (slot < 0)

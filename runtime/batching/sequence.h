@@ -60,6 +60,19 @@ static inline const struct yoke_call *yoke_sequence_call(const struct yoke_seque
     return &sequence->calls[sequence->launches[launch].call];
 }
 
+/* A single launch, which borrows all three. */
+static inline struct yoke_sequence
+yoke_sequence_of_one(struct yoke_call *call, struct yoke_binding *bindings, const void *frame)
+{
+    static struct yoke_launch only;
+    return (struct yoke_sequence){.bindings = bindings,
+                                  .calls = call,
+                                  .launches = &only,
+                                  .frames = (char *)frame,
+                                  .call_count = 1,
+                                  .length = 1};
+}
+
 /* Reads a frame's extents, and returns their product. */
 static inline uint64_t yoke_frame_extents(const void *frame, unsigned extents[3])
 {

@@ -26,9 +26,17 @@ static yoke_status fill_state(struct yoke_kernel_state *state)
                                                 .modes = {STARPU_RW | STARPU_COMMUTE, STARPU_R}};
         yoke_install_everywhere(&state->codelet, yoke_single_run);
         yoke_install_everywhere(&state->merger, yoke_redux_merge);
-        return yoke_layout_build(state->kernel, &state->layout);
+        YOKE_TRY(yoke_layout_build(state->kernel, &state->layout));
+        state->uses_scratch = state->layout.reduction_count;
+        for (int i = 0; i < yoke_machine.device_count; i++) {
+            state->overrides[i] = yoke_override_find(&yoke_machine.devices[i], state->kernel->name);
+            state->has_host_function |= state->overrides[i] != NULL;
+            state->uses_scratch |= state->overrides[i] && state->overrides[i]->uses_scratch;
+        }
+        return YOKE_OK;
     }
 
+    state->has_host_function = state->uses_scratch = true;
     state->layout.name = state->kernel->name;
     state->layout.buffer_count = state->wrapped->nbuffers;
     /* A codelet that lacks the chosen backend still runs where it can, as under StarPU. */
@@ -83,6 +91,12 @@ yoke_status yoke_kernel_get_state(struct yoke_kernel *kernel, struct yoke_kernel
 
 static yoke_status load_on(struct yoke_kernel_state *state, struct yoke_device *device)
 {
+    const struct yoke_override *override = state->overrides[device->index];
+    if (override)
+        return override->load
+                   ? override->load(device, (size_t)state->layout.buffers[0].parameter->size,
+                                    &state->programs[device->index])
+                   : YOKE_OK;
     if (state->layout.together && !device->teams.can_meet)
         return yoke_fail(YOKE_NO_DEVICE, "kernel %s: its teams cannot meet on %s",
                          state->kernel->name, device->name);
@@ -109,8 +123,11 @@ yoke_status yoke_programs_load(struct yoke_kernel_state *state, uint32_t where)
     yoke_status status = YOKE_OK;
     pthread_mutex_lock(&lock);
     for (int i = 0; i < yoke_machine.device_count && status == YOKE_OK; i++)
-        if (where & yoke_device_where(&yoke_machine.devices[i]) && !state->programs[i])
+        if (where & yoke_device_where(&yoke_machine.devices[i]) &&
+            !(state->devices_loaded >> i & 1)) {
             status = load_on(state, &yoke_machine.devices[i]);
+            state->devices_loaded |= (uint64_t)(status == YOKE_OK) << i;
+        }
     if (status == YOKE_OK)
         state->loaded |= where;
     pthread_mutex_unlock(&lock);
@@ -130,7 +147,8 @@ void yoke_programs_unload(struct yoke_kernel *kernel)
     pthread_mutex_lock(&lock);
     for (int i = 0; i < yoke_machine.device_count; i++)
         if (state->programs[i])
-            yoke_machine.devices[i].backend->unload(state->programs[i]);
+            (state->overrides[i] ? state->overrides[i]->unload
+                                 : yoke_machine.devices[i].backend->unload)(state->programs[i]);
     LIST_REMOVE(state, link);
     kernel->state = NULL;
     pthread_mutex_unlock(&lock);

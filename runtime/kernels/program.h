@@ -11,15 +11,26 @@ struct yoke_kernel_state {
     struct yoke_kernel *kernel;
     uint64_t id; /* Never reused, unlike an address. */
     struct yoke_layout layout;
-    uint32_t where;                   /* The kinds of worker that can and may run it. */
-    struct starpu_codelet *wrapped;   /* A hand-written codelet, or NULL. */
-    struct starpu_codelet codelet;    /* For one launch as a task of its own. */
-    struct starpu_codelet merger;     /* For it as the method of a STARPU_REDUX. */
-    atomic_uint loaded;               /* The kinds of worker that have their programs. */
-    atomic_bool escapes_capture;      /* Its loops are launched directly. */
-    void *programs[YOKE_MAX_DEVICES]; /* Each is its backend's. */
+    uint32_t where;                 /* The kinds of worker that can and may run it. */
+    struct starpu_codelet *wrapped; /* A hand-written codelet, or NULL. */
+    struct starpu_codelet codelet;  /* For one launch as a task of its own. */
+    struct starpu_codelet merger;   /* For it as the method of a STARPU_REDUX. */
+    atomic_uint loaded;             /* The kinds of worker that have their programs. */
+    atomic_bool escapes_capture;    /* Its loops are launched directly. */
+    const struct yoke_override *overrides[YOKE_MAX_DEVICES];
+    void *programs[YOKE_MAX_DEVICES]; /* Each is its backend's, or its override's. */
+    uint64_t devices_loaded;          /* A bit each. */
+    bool has_host_function;           /* On some device. A graph cannot give it new values. */
+    bool uses_scratch;                /* Memory of the worker's, or of a library's. */
     LIST_ENTRY(yoke_kernel_state) link;
 };
+
+/* Whether a host function queues its work on this device. */
+static inline bool yoke_kernel_is_called(const struct yoke_kernel_state *state,
+                                         const struct yoke_device *device)
+{
+    return state->wrapped || state->overrides[device->index];
+}
 
 /* Makes the state if need be. */
 yoke_status yoke_kernel_get_state(struct yoke_kernel *kernel, struct yoke_kernel_state **state);

@@ -10,11 +10,12 @@ static int assign(const char *name, const char *value)
     return value ? setenv(name, value, 1) : unsetenv(name);
 }
 
-yoke_status yoke_override(struct yoke_override **list, const char *name, const char *value)
+yoke_status yoke_variable_set(struct yoke_saved_variable **list, const char *name,
+                              const char *value)
 {
     const char *saved = getenv(name);
     const size_t name_size = strlen(name) + 1, saved_size = saved ? strlen(saved) + 1 : 0;
-    struct yoke_override *entry = malloc(sizeof *entry + name_size + saved_size);
+    struct yoke_saved_variable *entry = malloc(sizeof *entry + name_size + saved_size);
     if (!entry)
         return yoke_fail_no_memory();
     entry->name = memcpy(entry + 1, name, name_size);
@@ -24,10 +25,10 @@ yoke_status yoke_override(struct yoke_override **list, const char *name, const c
     return assign(name, value) == 0 ? YOKE_OK : yoke_fail_no_memory();
 }
 
-void yoke_overrides_undo(struct yoke_override *list)
+void yoke_variables_restore(struct yoke_saved_variable *list)
 {
     while (list) {
-        struct yoke_override *next = list->next;
+        struct yoke_saved_variable *next = list->next;
         assign(list->name, list->saved);
         free(list);
         list = next;

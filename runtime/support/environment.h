@@ -4,11 +4,12 @@
 
 #include "yoke/status.h"
 
-struct yoke_override {
-    struct yoke_override *next;
+struct yoke_saved_variable {
+    struct yoke_saved_variable *next;
     char *name, *saved;
 };
 
 /* Sets the variable, or unsets it if `value` is NULL, and adds its old value to the list. */
-yoke_status yoke_override(struct yoke_override **list, const char *name, const char *value);
-void yoke_overrides_undo(struct yoke_override *list);
+yoke_status yoke_variable_set(struct yoke_saved_variable **list, const char *name,
+                              const char *value);
+void yoke_variables_restore(struct yoke_saved_variable *list);

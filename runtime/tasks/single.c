@@ -76,12 +76,8 @@ yoke_status yoke_single_launch(struct yoke_arguments *arguments, void *interface
         call.slots[i] = (uint8_t)i;
     }
     YOKE_COUNT(tasks, 1);
-    return yoke_run_here(&(struct yoke_sequence){.bindings = bindings,
-                                                 .calls = &call,
-                                                 .launches = &(struct yoke_launch){0, 0},
-                                                 .frames = arguments->frame,
-                                                 .call_count = 1,
-                                                 .length = 1});
+    const struct yoke_sequence sequence = yoke_sequence_of_one(&call, bindings, arguments->frame);
+    return yoke_run_here(&sequence);
 }
 
 void yoke_single_run(void *interfaces[], void *packed_values)

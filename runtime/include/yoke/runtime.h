@@ -30,6 +30,9 @@ struct yoke_options {
     bool check;
     /** Round each product and each sum apart (YOKE_FMA=0), so that devices agree. */
     bool no_fma;
+    /** Run portable kernels in place of libraries and tuned code (YOKE_OVERRIDES=0). The two
+     * settings above imply it. */
+    bool no_overrides;
 
     /** How many CPU workers to start (STARPU_NCPU). The default is one on each free core. */
     int cpu_workers;

@@ -13,7 +13,7 @@ enum {
     YOKE_LARGEST_ORDER = 32768,
 };
 
-#define YOKE_BATCH_WORK(count) (2 * (count) + 8192)
+#define YOKE_BATCH_WORK(count) (2 * (count) + 32768)
 
 struct yoke_batch_call {
     int64_t room; /* The elements in `values`, or -1 if `starts` holds addresses. */

@@ -1,0 +1,110 @@
+/* The entry points for a batch. The first factors the small members where they lie in the batch,
+ * while its first team lays out a queue of the large ones. The second stays until that is empty. */
+
+#include "queue.h"
+
+struct Member {
+    Matrix matrix;
+    int order, fault;
+};
+
+INLINE Member read_member(const batch_arguments &batch, int index)
+{
+    const int64_t start = batch.starts[index];
+    const int order = batch.orders[index], stride = batch.strides[index];
+    return {{batch.call.room < 0 ? (REAL *)start : (REAL *)batch.values + start, stride},
+            order,
+            yoke_member_fault(batch.call, order, start, stride)};
+}
+
+INLINE Matrix matrix_in_lane(Matrix matrix, int lane)
+{
+    return {(REAL *)__shfl_sync(WARP, (int64_t)matrix.origin, lane),
+            __shfl_sync(WARP, matrix.stride, lane)};
+}
+
+/* Each run of DEPTH lanes has a matrix of that order at most. */
+INLINE int factor_tiny(Matrix matrix, int order, Panel panel)
+{
+    const int own = LANE % DEPTH, top = LANE - own;
+    REAL row[DEPTH];
+    UNROLL
+    for (int column = 0; column < DEPTH; column++)
+        row[column] = column <= own && own < order ? *matrix.at(own, column) : 0;
+    factor_panel(row, panel, top);
+    UNROLL
+    for (int column = 0; column < DEPTH; column++)
+        if (column <= own && own < order)
+            *matrix.at(own, column) = row[column];
+    return __ffs(failed_lanes(panel) >> top & ((1 << order) - 1));
+}
+
+extern "C" __global__ void __launch_bounds__(TEAM_WARPS *SIDE, TEAMS_A_UNIT)
+    factor_small(const __grid_constant__ batch_arguments batch)
+{
+    __shared__ __align__(16) Panel panels[TEAM_WARPS];
+    release_successor();
+    const int team = (int)blockIdx.x - (batch.warps > 0), warp = threadIdx.x / SIDE;
+    if (team < 0)
+        return lay_out_queue(batch);
+
+    const int index = (team * TEAM_WARPS + warp) * batch.pack + LANE / DEPTH;
+    const bool exists = LANE / DEPTH < batch.pack && index < batch.call.count;
+    const Member member = exists ? read_member(batch, index) : Member{};
+    /* A large member stays refused unless the queue has it, as a plan for other orders may not. */
+    const int fault = member.fault ? member.fault : member.order > SIDE ? -2 : 0;
+    const int order = fault ? 0 : member.order;
+    const int widest = __reduce_max_sync(WARP, order);
+    int minor = widest && widest <= DEPTH ? factor_tiny(member.matrix, order, panels[warp]) : 0;
+    for (int slot = 0; widest > DEPTH && slot < batch.pack; slot++) {
+        const bool is_own = LANE / DEPTH == slot;
+        const int side = __reduce_max_sync(WARP, is_own ? order : 0);
+        const Matrix matrix = matrix_in_lane(member.matrix, slot * DEPTH);
+        Block block;
+        block.load(matrix, side, side, true);
+        const int found = factor_block(block, panels[warp], matrix, side);
+        minor = is_own ? found : minor;
+    }
+    if (exists && LANE % DEPTH == 0)
+        batch.info[index] = fault ? fault : minor;
+}
+
+extern "C" __global__ void __launch_bounds__(TEAM_WARPS *SIDE, TEAMS_A_UNIT)
+    factor_large(const __grid_constant__ batch_arguments batch)
+{
+    __shared__ Bin bins[YOKE_BIN_COUNT];
+    Queue *const queue = (Queue *)batch.work;
+    await_predecessor();
+    if (threadIdx.x < YOKE_BIN_COUNT)
+        bins[threadIdx.x] = queue->bins[threadIdx.x];
+    __syncthreads();
+    if (blockIdx.x * TEAM_WARPS >= bins[0].first_ticket)
+        return;
+
+    const int *members = batch.call.is_binned ? batch.bins + YOKE_BIN_COUNT : queue->rest;
+    for (int ticket; (ticket = take_ticket(queue->tickets)) < bins[0].first_ticket;) {
+        const int number = __ffs(__ballot_sync(WARP, bins[LANE].first_ticket <= ticket)) - 1;
+        const Bin bin = bins[number];
+        const Sharing sharing = (Sharing)__reduce_max_sync(WARP, bin.sharing);
+        const int side = blocks_a_side(number), turn = ticket - bin.first_ticket;
+        /* The few matrices that are shared by blocks advance together. */
+        const int jobs = count_jobs(sharing, side);
+        const int rank = sharing == BY_BLOCKS ? turn % bin.members : turn / jobs;
+        const int job = sharing == BY_BLOCKS ? turn / bin.members : turn % jobs;
+
+        const int index = members[bin.first_member + rank];
+        const Member member = read_member(batch, index);
+        const int order = __reduce_max_sync(
+            WARP, !member.fault && yoke_bin_of(member.order) == number ? member.order : 0);
+        int *flags = queue->rest + batch.call.count + bin.first_flag +
+                     rank * (sharing == BY_BLOCKS ? side * FLAG_PITCH : 1);
+        do_job(member.matrix, {order}, sharing,
+               place_of_job(sharing, side, __reduce_max_sync(WARP, job)), flags,
+               [&](int row, int minor) {
+                   if (row == 0)
+                       batch.info[index] = minor;
+                   else
+                       note_failure(&batch.info[index], minor);
+               });
+    }
+}

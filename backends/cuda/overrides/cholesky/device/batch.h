@@ -78,14 +78,15 @@ extern "C" __global__ void __launch_bounds__(TEAM_WARPS *SIDE, TEAMS_A_UNIT)
     if (threadIdx.x < YOKE_BIN_COUNT)
         bins[threadIdx.x] = queue->bins[threadIdx.x];
     __syncthreads();
-    if (blockIdx.x * TEAM_WARPS >= bins[0].first_ticket)
+    const int tickets = uniform(bins[0].first_ticket);
+    if (blockIdx.x * TEAM_WARPS >= tickets)
         return;
 
     const int *members = batch.call.is_binned ? batch.bins + YOKE_BIN_COUNT : queue->rest;
-    for (int ticket; (ticket = take_ticket(queue->tickets)) < bins[0].first_ticket;) {
-        const int number = __ffs(__ballot_sync(WARP, bins[LANE].first_ticket <= ticket)) - 1;
+    for (int ticket; (ticket = take_ticket(queue->tickets)) < tickets;) {
+        const int number = __reduce_min_sync(WARP, bins[LANE].first_ticket <= ticket ? LANE : SIDE);
         const Bin bin = bins[number];
-        const Sharing sharing = (Sharing)__reduce_max_sync(WARP, bin.sharing);
+        const Sharing sharing = (Sharing)uniform(bin.sharing);
         const int side = blocks_a_side(number), turn = ticket - bin.first_ticket;
         /* The few matrices that are shared by blocks advance together. */
         const int jobs = count_jobs(sharing, side);
@@ -94,12 +95,11 @@ extern "C" __global__ void __launch_bounds__(TEAM_WARPS *SIDE, TEAMS_A_UNIT)
 
         const int index = members[bin.first_member + rank];
         const Member member = read_member(batch, index);
-        const int order = __reduce_max_sync(
-            WARP, !member.fault && yoke_bin_of(member.order) == number ? member.order : 0);
+        const int order = uniform(!member.fault && member.order > yoke_bin_top(number - 1) && member.order <= yoke_bin_top(number) ? member.order : 0);
         int *flags = queue->rest + batch.call.count + bin.first_flag +
                      rank * (sharing == BY_BLOCKS ? side * FLAG_PITCH : 1);
         do_job(member.matrix, {order}, sharing,
-               place_of_job(sharing, side, __reduce_max_sync(WARP, job)), flags,
+               place_of_job(sharing, side, uniform(job)), flags,
                [&](int row, int minor) {
                    if (row == 0)
                        batch.info[index] = minor;

@@ -22,7 +22,7 @@ template <bool IN_TEAM> struct Progress {
     INLINE void await(int columns)
     {
         while (seen < base + columns) {
-            seen = __reduce_min_sync(WARP, load_acquiring<IN_TEAM>(flag));
+            seen = uniform(load_acquiring<IN_TEAM>(flag));
             if (seen < base + columns)
                 __nanosleep(POLL_NANOSECONDS);
         }
@@ -66,7 +66,7 @@ struct Stage {
 
 INLINE Stage *own_stages()
 {
-    return (Stage *)team_memory + threadIdx.x / SIDE * STAGES;
+    return (Stage *)kept_shared((Stage *)team_memory + threadIdx.x / SIDE * STAGES);
 }
 
 /* Finishes the j-th panel of the block at `corner`. Returns the block's failed pivots in it. */
@@ -196,6 +196,7 @@ INLINE void do_job(Matrix matrix, Cuts cuts, Sharing sharing, int2 place, int *f
             const int minor = finish_block<true>(own, own, cuts.start(j));
             if (LANE == 0)
                 report(i, minor ? cuts.start(i) + minor : 0);
+            __syncwarp();
         }
         if (sharing == BY_BLOCKS || (sharing == BY_ROWS && j + 1 >= i))
             progress_of(i).publish(cuts.start(j + 1));
@@ -213,8 +214,8 @@ INLINE void note_failure(int *info, int minor)
         atomicCAS(info, 0, minor);
 }
 
-/* Jobs are handed out in order, so a warp only ever waits for one that is running. */
+/* Jobs are handed out in order, so a warp only ever waits for one that is running. Every lane counts, which the compiler makes one atomic, as a branch here would have it guard each later shuffle. */
 INLINE int take_ticket(int *counter)
 {
-    return __reduce_add_sync(WARP, LANE == 0 ? atomicAdd(counter, 1) : 0);
+    return __reduce_min_sync(WARP, atomicAdd((unsigned *)counter, 1)) / SIDE;
 }

@@ -10,6 +10,24 @@ constexpr unsigned WARP = ~0U;
 
 extern __shared__ __align__(16) REAL team_memory[];
 
+/* A value that all lanes have. The compiler then knows that branches on it never diverge. */
+INLINE int uniform(int value)
+{
+    return __reduce_min_sync(WARP, value);
+}
+
+/* These two hide how an address came about, or the compiler would work it out at each use. */
+INLINE REAL *kept(REAL *address)
+{
+    asm("" : "+l"(address));
+    return address;
+}
+
+INLINE void *kept_shared(void *address)
+{
+    return __cvta_shared_to_generic(uniform(__cvta_generic_to_shared(address)) & ~15U);
+}
+
 /* Starts to copy an element into shared memory, or a zero if it is not `wanted`. */
 INLINE void copy_async(REAL *to, const REAL *from, bool wanted)
 {

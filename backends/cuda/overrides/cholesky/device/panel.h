@@ -43,17 +43,23 @@ struct Outline {
 
 template <typename Visit> INLINE void for_each_move(Matrix matrix, Visit visit)
 {
-    REAL *element = matrix.at(moved_on(0).x, moved_on(0).y);
+    REAL *element = kept(matrix.at(moved_on(0).x, moved_on(0).y));
     UNROLL
-    for (int turn = 0; turn < DEPTH; turn++, element += matrix.stride * (UPPER ? SIDE / DEPTH : 1L))
+    for (int turn = 0; turn < DEPTH; turn++, element = kept(element + matrix.stride * (UPPER ? SIDE / DEPTH : 1L)))
         visit(turn, moved_on(turn), element);
 }
 
 INLINE void fetch_panel(Panel panel, Matrix matrix, Outline outline)
 {
-    for_each_move(matrix, [&](int, int2 place, REAL *element) {
-        copy_async(&panel[place.y][place.x], element, outline.has(place));
-    });
+    const auto fetch = [&](bool is_whole) {
+        for_each_move(matrix, [&](int, int2 place, REAL *element) {
+            copy_async(&panel[place.y][place.x], element, is_whole || outline.has(place));
+        });
+    };
+    if (outline.rows == SIDE && outline.first_column <= 0 && outline.diagonal >= DEPTH)
+        fetch(true);
+    else
+        fetch(false);
 }
 
 /* One step of third order takes the guess to full precision. */
@@ -123,18 +129,20 @@ struct Block {
 
     INLINE void load(Matrix matrix, int rows, int columns, bool is_diagonal)
     {
-        const Matrix own = matrix.from(row_of(0), column_of(0, 0));
+        /* The lane's elements lie on a few lines along which memory runs. */
+        const Matrix own = {kept(matrix.at(row_of(0), column_of(0, 0))), matrix.stride};
         UNROLL
         for (int j = 0; j < CELLS; j++)
             UNROLL
-        for (int half = 0; half < 2; half++)
-            UNROLL
-        for (int i = 0; i < CELLS; i++)
-            cells[i][j][half] =
-                row_of(i) < rows && column_of(j, half) < columns &&
-                        (!is_diagonal || (i >= j && column_of(j, half) <= row_of(i)))
-                    ? __ldcg(own.at(DEPTH * i, DEPTH * j + half))
-                    : 0;
+            for (int half = 0; half < 2; half++)
+                UNROLL
+                for (int i = 0; i < CELLS; i++) {
+                    const int row = row_of(i), column = column_of(j, half);
+                    const REAL *element = UPPER ? kept(own.at(DEPTH * i, 0)) + DEPTH * j + half
+                                                : kept(own.at(0, DEPTH * j + half)) + DEPTH * i;
+                    const bool exists = row < rows && (is_diagonal ? i > j || (i == j && column <= row) : column < columns);
+                    cells[i][j][half] = exists ? __ldcg(element) : 0;
+                }
     }
 
     /* Gives each lane its row of the j-th panel, by way of `panel`. */

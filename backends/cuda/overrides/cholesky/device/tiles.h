@@ -25,7 +25,7 @@ extern "C" __global__ void __launch_bounds__(TEAM_WARPS *SIDE, TEAMS_A_UNIT)
     const int top = blockIdx.x * SIDE;
     const Strip<true> own = {Matrix{(REAL *)call.tile, call.tile_stride}.from(top, 0),
                              min(call.rows - top, SIDE), Progress<true>::of_row(&flag, 0)};
-    for (int j = __reduce_min_sync(WARP, threadIdx.x / SIDE); j < cuts.count(); j += TEAM_WARPS) {
+    for (int j = uniform(threadIdx.x / SIDE); j < cuts.count(); j += TEAM_WARPS) {
         finish_block<false>(own, {factor.from(cuts.start(j), 0), cuts.width(j)}, cuts.start(j));
         own.progress.publish(cuts.start(j + 1));
     }

@@ -74,6 +74,12 @@ struct yoke_backend {
      * later work after that point and frees the mark. NULL where there are no streams. */
     yoke_status (*mark)(struct yoke_device *device, void *stream, void **mark);
     yoke_status (*follow)(struct yoke_device *device, void *mark);
+    /* On any thread: queues a sequence of one launch on the program's stream. Unless
+     * `scratch_bytes` is 0, it first points *scratch at memory that lasts until that has run. May
+     * be NULL. */
+    yoke_status (*run_on_stream)(struct yoke_device *device, void *stream,
+                                 const struct yoke_sequence *sequence, void **scratch,
+                                 size_t scratch_bytes);
 };
 
 /* Every backend, the best first, up to one with no name. `backend` is NULL if it was not built. */

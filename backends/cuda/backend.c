@@ -1,5 +1,6 @@
 #include "cuda/device.h"
 #include "cuda/graph_cache.h"
+#include "cuda/launch.h"
 #include "support/util.h"
 
 #include <cuda.h>
@@ -7,6 +8,8 @@
 
 extern const char yoke_cuda_prelude[], yoke_cuda_entry_text[];
 extern const struct yoke_override *const yoke_cuda_overrides[];
+
+enum { POOL_BYTES_KEPT = 64 << 20 };
 
 /* Setting a device creates its context. So a thread that had none is not sent back to device 0,
  * which may belong to another process. */
@@ -43,6 +46,18 @@ static yoke_status survey(struct yoke_saved_variable **environment, struct yoke_
     return YOKE_OK;
 }
 
+/* The device's own pool gives its memory back at each synchronisation. */
+static yoke_status create_pool(int device, cudaMemPool_t *pool)
+{
+    const struct cudaMemPoolProps properties = {.allocType = cudaMemAllocationTypePinned,
+                                                .location = {cudaMemLocationTypeDevice, device}};
+    uint64_t kept = POOL_BYTES_KEPT;
+    const cudaError_t error = cudaMemPoolCreate(pool, &properties);
+    return yoke_cuda_status(
+        error ? error : cudaMemPoolSetAttribute(*pool, cudaMemPoolAttrReleaseThreshold, &kept),
+        "create a memory pool");
+}
+
 static yoke_status open_device(struct yoke_device *device)
 {
     struct yoke_cuda_device *state = device->state =
@@ -65,6 +80,8 @@ static yoke_status open_device(struct yoke_device *device)
                                   "allocate scratch memory"));
         YOKE_TRY(yoke_graph_cache_create(&state->workers[i].graphs));
     }
+    if (properties->memoryPoolsSupported)
+        YOKE_TRY(create_pool(device->id, &state->pool));
     return yoke_cuda_find_batch_model(device);
 }
 
@@ -76,6 +93,8 @@ static void close_device(struct yoke_device *device)
         yoke_graph_cache_destroy(state->workers[i].graphs);
         cudaFree(state->workers[i].partials);
     }
+    if (state && state->pool)
+        cudaMemPoolDestroy(state->pool);
     free(state);
 }
 
@@ -118,6 +137,27 @@ static yoke_status follow(struct yoke_device *device, void *mark)
     return yoke_cuda_status(error, "wait for the program's stream");
 }
 
+static yoke_status run_on_stream(struct yoke_device *device, void *stream,
+                                 const struct yoke_sequence *sequence, void **scratch,
+                                 size_t scratch_bytes)
+{
+    const struct yoke_cuda_device *state = device->state;
+    YOKE_CUDA_USE(device);
+    if (scratch_bytes)
+        YOKE_TRY(
+            yoke_cuda_status(cudaMallocFromPoolAsync(scratch, scratch_bytes, state->pool, stream),
+                             "allocate scratch memory"));
+    struct yoke_cuda_launcher launcher = {device, &(struct yoke_cuda_worker){0}, sequence,
+                                          .target.stream = stream};
+    unsigned extents[3];
+    yoke_frame_extents(sequence->frames, extents);
+    const yoke_status status = yoke_cuda_launch(
+        &launcher, 0, yoke_cuda_geometry(&launcher, sequence->calls, extents), NULL);
+    if (scratch_bytes)
+        cudaFreeAsync(*scratch, stream);
+    return status;
+}
+
 const struct yoke_backend yoke_cuda_backend = {
     .version = YOKE_BACKEND_VERSION,
     .name = "cuda",
@@ -138,4 +178,5 @@ const struct yoke_backend yoke_cuda_backend = {
     .drain = drain,
     .mark = mark,
     .follow = follow,
+    .run_on_stream = run_on_stream,
 };

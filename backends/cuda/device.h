@@ -16,6 +16,7 @@ struct yoke_cuda_worker {
 struct yoke_cuda_device {
     bool overlaps; /* It has programmatic dependent launch. */
     char options[128], version[32];
+    cudaMemPool_t pool; /* For launches on the program's streams. */
     struct yoke_cuda_worker workers[];
 };
 

@@ -23,6 +23,9 @@ target_sources(yoke-bench PRIVATE krylov/race.c krylov/suite.c krylov/summary.c 
                krylov/yoke_solver.c peers/cpu_blas.c peers/textbook.c peers/textbook_methods.c)
 target_link_libraries(yoke-bench PRIVATE yoke_formats PkgConfig::OpenBLAS)
 
+target_sources(yoke-bench PRIVATE cholesky/batch_suite.c cholesky/memory.c cholesky/race.c
+               cholesky/stage.c cholesky/tile_suite.c cholesky/yoke_runs.c peers/lapack.c)
+
 # The peers get what Yoke's CPU kernels get.
 set(peer_options -O3 -funroll-loops -ffp-contract=fast)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
@@ -38,11 +41,13 @@ if(YOKE_HAS_OPENCL)
 endif()
 
 if(YOKE_HAS_CUDA)
-  add_library(cuda_kernels OBJECT peers/cuda_kernels.cu peers/cuda_stencils.cu)
+  add_library(cuda_kernels OBJECT peers/cuda_kernels.cu peers/cuda_padding.cu peers/cuda_stencils.cu)
   target_link_libraries(cuda_kernels PRIVATE Yoke::headers)
   target_include_directories(cuda_kernels PRIVATE . ../examples)
   set_target_properties(cuda_kernels PROPERTIES CUDA_RUNTIME_LIBRARY Shared)
   set_target_properties(yoke-bench PROPERTIES CUDA_RUNTIME_LIBRARY Shared)
-  target_sources(yoke-bench PRIVATE peers/cuda.c peers/cuda_blas.c)
-  target_link_libraries(yoke-bench PRIVATE cuda_kernels CUDA::cudart CUDA::cublas CUDA::cusparse)
+  target_sources(yoke-bench PRIVATE peers/cuda.c peers/cuda_blas.c peers/cuda_memory.c
+                 peers/cusolver.c)
+  target_link_libraries(yoke-bench PRIVATE cuda_kernels CUDA::cudart CUDA::cublas CUDA::cusolver
+                        CUDA::cusparse)
 endif()

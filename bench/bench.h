@@ -10,6 +10,7 @@ extern struct settings {
     const char *workload; /* Only this one, or NULL. */
     int size;             /* Only this one, or 0. */
     const char *matrix;   /* A file for the krylov suite, or NULL. */
+    int tile;             /* For the cholesky suite, or 0. */
     bool json, quick, sweep;
 
     /* Of the device that is measured. */
@@ -20,6 +21,8 @@ extern struct settings {
 } settings;
 
 void batch_suite(void);
+void cholesky_suite(void);
+void cholesky_batch_suite(void);
 void kernels_suite(void);
 void krylov_suite(void);
 void stencil_suite(void);
@@ -54,6 +57,9 @@ struct workload stencil_workload(const char *name, int size, int chains);
 
 /* Starts Yoke on the device that is measured. */
 void start_yoke(struct yoke_options options);
+
+/* That device's memory node. */
+unsigned device_node(void);
 
 /* Registers a vector in main memory, and copies it to that device. */
 starpu_data_handle_t place_on_device(void *data, size_t count, size_t element_size);

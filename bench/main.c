@@ -9,9 +9,11 @@
 struct settings settings = {.backend = "auto"};
 
 static const char usage[] =
-    "usage: yoke-bench batch|kernels|krylov|stencil [options]\n"
+    "usage: yoke-bench SUITE [options]\n"
     "\n"
     "  batch            loops of one small kernel, from launch-bound to memory-bound\n"
+    "  cholesky         one dense matrix by tiles, beside cuSOLVER or LAPACK\n"
+    "  cholesky-batch   many matrices of uneven orders, beside cuSOLVER and LAPACK\n"
     "  kernels          team kernels, reductions, and loops whose values change\n"
     "  krylov           IDR(s) and CG, beside the same methods in library calls\n"
     "  stencil          the stencil interface, beside one-step kernels\n"
@@ -22,22 +24,38 @@ static const char usage[] =
     "  --workload NAME  only this workload\n"
     "  --size N         only this size; all but kernels take any\n"
     "  --matrix F.mtx   krylov: only IDR(4), on this Matrix Market file\n"
+    "  --tile T         cholesky: the side of Yoke's tiles\n"
     "  --sweep          batch: time each batch size, beside the model's prediction\n";
+
+static const struct suite {
+    const char *name;
+    void (*run)(void);
+} suites[] = {{"batch", batch_suite},
+              {"cholesky", cholesky_suite},
+              {"cholesky-batch", cholesky_batch_suite},
+              {"kernels", kernels_suite},
+              {"krylov", krylov_suite},
+              {"stencil", stencil_suite},
+              {0}};
+
+static int read_positive(const char *option, const char *text)
+{
+    char *end;
+    const long number = strtol(text, &end, 10);
+    if (*end || number < 1 || number > INT32_MAX)
+        die(2, "%s takes a positive whole number, not '%s'", option, text);
+    return (int)number;
+}
 
 static const char *read_options(int argc, char **argv)
 {
-    static const struct option options[] = {{"backend", required_argument, NULL, 'b'},
-                                            {"quick", no_argument, NULL, 'q'},
-                                            {"json", no_argument, NULL, 'j'},
-                                            {"workload", required_argument, NULL, 'w'},
-                                            {"size", required_argument, NULL, 'n'},
-                                            {"sweep", no_argument, NULL, 's'},
-                                            {"matrix", required_argument, NULL, 'm'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {0}};
+    static const struct option options[] = {
+        {"backend", required_argument, NULL, 'b'}, {"quick", no_argument, NULL, 'q'},
+        {"json", no_argument, NULL, 'j'},          {"workload", required_argument, NULL, 'w'},
+        {"size", required_argument, NULL, 'n'},    {"tile", required_argument, NULL, 't'},
+        {"sweep", no_argument, NULL, 's'},         {"matrix", required_argument, NULL, 'm'},
+        {"help", no_argument, NULL, 'h'},          {0}};
     for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
-        char *end;
-        long size;
         switch (option) {
         case 'b':
             settings.backend = optarg;
@@ -52,10 +70,10 @@ static const char *read_options(int argc, char **argv)
             settings.workload = optarg;
             break;
         case 'n':
-            size = strtol(optarg, &end, 10);
-            if (*end || size < 1 || size > INT32_MAX)
-                die(2, "--size takes a positive whole number, not '%s'", optarg);
-            settings.size = (int)size;
+            settings.size = read_positive("--size", optarg);
+            break;
+        case 't':
+            settings.tile = read_positive("--tile", optarg);
             break;
         case 'm':
             settings.matrix = optarg;
@@ -92,14 +110,17 @@ static void find_device(void)
 int main(int argc, char **argv)
 {
     settings.suite = read_options(argc, argv);
-    void (*suite)(void) = strcmp(settings.suite, "batch") == 0     ? batch_suite
-                          : strcmp(settings.suite, "kernels") == 0 ? kernels_suite
-                          : strcmp(settings.suite, "krylov") == 0  ? krylov_suite
-                          : strcmp(settings.suite, "stencil") == 0 ? stencil_suite
-                                                                   : NULL;
+    const struct suite *named = suites;
+    while (named->name && strcmp(named->name, settings.suite) != 0)
+        named++;
+    void (*suite)(void) = named->run;
     if (!suite)
-        die(2, "unknown suite '%s'; the suites are: batch, kernels, krylov, stencil",
+        die(2,
+            "unknown suite '%s'; the suites are: batch, cholesky, cholesky-batch, kernels, krylov, "
+            "stencil",
             settings.suite);
+    if (settings.tile && suite != cholesky_suite)
+        die(2, "--tile is for the cholesky suite");
     if (settings.matrix && (suite != krylov_suite || settings.workload || settings.size))
         die(2, "--matrix is for the krylov suite, in place of --workload and --size");
     find_device();

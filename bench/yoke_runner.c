@@ -15,7 +15,7 @@ void must(yoke_status status)
         die(status == YOKE_INVALID ? 2 : 3, "%s", yoke_last_error());
 }
 
-static unsigned device_node(void)
+unsigned device_node(void)
 {
     struct yoke_device_info device;
     for (int i = 0; yoke_device_at(i, &device); i++)

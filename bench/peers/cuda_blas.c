@@ -2,6 +2,7 @@
 
 #include "blas.h"
 #include "cuda_context.h"
+#include "cusolver.h"
 
 #include <cublas_v2.h>
 #include <cusparse.h>
@@ -37,8 +38,7 @@ static void check_sparse(cusparseStatus_t status)
 
 static int most_threads(void)
 {
-    int devices;
-    return cudaGetDeviceCount(&devices) == cudaSuccess && devices > 0;
+    return cuda_has_device();
 }
 
 static void wait_for_stream(void)

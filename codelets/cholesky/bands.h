@@ -1,0 +1,22 @@
+/* Passes over matrices in the host's memory, shared among its cores. */
+#pragma once
+
+#include "yoke/cholesky_check.h"
+
+/* Some rows, or columns, of one member. */
+struct band {
+    int member, begin, end;
+};
+
+typedef void band_job(const struct yoke_batch_shape *shape, struct band band, void *context);
+
+/* Covers every member with bands. Threads of its own run them, since Yoke may be stopped. */
+void yoke_for_each_band(const struct yoke_batch_shape *shape, band_job *job, void *context);
+
+/* From -1 to 1, and the same for the same key. */
+static inline double random_at(uint64_t key)
+{
+    key *= 0x9e3779b97f4a7c15;
+    key = (key ^ key >> 32) * 0xd6e8feb86659fd93;
+    return (double)(int64_t)(key ^ key >> 32) * 0x1p-63;
+}

@@ -51,22 +51,29 @@ json_t *begin_result(double seconds)
                      (json_int_t)yoke_stats_read().tasks);
 }
 
-void print_result(json_t *result)
+void print_result_in_detail(json_t *result, const char *detailed_key)
 {
     const char *key;
     json_t *value;
     if (common_options.json) {
-        json_dumpf(result, stdout, JSON_REAL_PRECISION(10));
+        json_dumpf(result, stdout, JSON_REAL_PRECISION(*detailed_key ? 15 : 10));
         putchar('\n');
     } else {
         json_object_foreach(result, key, value) {
             if (json_is_string(value))
                 printf("%-20s%s\n", key, json_string_value(value));
             else
-                printf("%-20s%.*g\n", key, json_is_real(value) ? 7 : 15, json_number_value(value));
+                printf("%-20s%.*g\n", key,
+                       json_is_real(value) && strcmp(key, detailed_key) != 0 ? 7 : 15,
+                       json_number_value(value));
         }
     }
     json_decref(result);
+}
+
+void print_result(json_t *result)
+{
+    print_result_in_detail(result, "");
 }
 
 void flush_results(void)

@@ -14,7 +14,8 @@ struct app {
     const struct app_operand *operand; /* Or NULL. */
 };
 
-extern const struct app info_app, hotspot_app, fdtd_app, solve_app;
+extern const struct app info_app, hotspot_app, fdtd_app, solve_app, cholesky_app,
+    cholesky_batch_app;
 
 /* Ends the program if a library call failed. */
 void must(yoke_status status);
@@ -33,6 +34,9 @@ json_t *begin_result(double seconds);
 
 /* Prints a flat result, as JSON or as aligned lines, and frees it. */
 void print_result(json_t *result);
+
+/* The same, with nearly all the digits of one number. */
+void print_result_in_detail(json_t *result, const char *detailed_key);
 
 /* Ends the program if the standard output could not be written. */
 void flush_results(void);

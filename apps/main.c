@@ -4,13 +4,14 @@
 
 #include <string.h>
 
-static const struct app *const apps[] = {&info_app, &hotspot_app, &fdtd_app, &solve_app, NULL};
+static const struct app *const apps[] = {&info_app,     &hotspot_app,        &fdtd_app, &solve_app,
+                                         &cholesky_app, &cholesky_batch_app, NULL};
 
 static void print_usage(FILE *stream)
 {
     fputs("usage: yoke COMMAND [options]\n\n", stream);
     for (const struct app *const *app = apps; *app; app++)
-        fprintf(stream, "  %-10s%s\n", (*app)->name, (*app)->summary);
+        fprintf(stream, "  %-16s%s\n", (*app)->name, (*app)->summary);
     fputs("\nEach command takes --help.\n", stream);
 }
 

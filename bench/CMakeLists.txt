@@ -35,7 +35,7 @@ set_source_files_properties(peers/cpu_blas.c peers/openmp_kernels.c peers/openmp
                             PROPERTIES COMPILE_OPTIONS "${peer_options}")
 
 if(YOKE_HAS_OPENCL)
-  target_sources(yoke-bench PRIVATE peers/opencl.c)
+  target_sources(yoke-bench PRIVATE peers/opencl.c peers/opencl_memory.c)
   yoke_embed_text(yoke-bench stencil_kernels_text peers/stencil_kernels.h)
   target_link_libraries(yoke-bench PRIVATE PkgConfig::OpenCL)
 endif()

@@ -34,22 +34,48 @@ static void check_sum(const char *path, struct entry entry, double sum)
              entry.row + 1, entry.column + 1);
 }
 
-struct sparse_matrix market_read_sparse(const char *path)
+static struct sparse_matrix assemble(struct market_file *file)
 {
-    struct market_file file = market_open(path);
-    require_entries(&file, file.rows, "rows", MOST_EMPTY_SPARSE);
-    require_entries(&file, file.columns, "columns", MOST_EMPTY_SPARSE);
-    require_room(&file, entries_peak_bytes(file.rows, file.columns, market_most_entries(&file)));
+    require_entries(file, file->rows, "rows", MOST_EMPTY_SPARSE);
+    require_entries(file, file->columns, "columns", MOST_EMPTY_SPARSE);
+    require_room(file, entries_peak_bytes(file->rows, file->columns, market_most_entries(file)));
 
-    struct entries entries = market_read_entries(&file);
-    if (file.is_array)
+    const char *path = file->lines.path;
+    struct entries entries = market_read_entries(file);
+    if (file->is_array)
         entries_drop_zeros(&entries);
     entries_merge(&entries);
     for (size_t i = 0; i < entries.count; i++)
         check_sum(path, entries.list[i], entries.list[i].value);
-    const struct sparse_matrix matrix = {entries_compress(&entries), file.columns};
+    const struct sparse_matrix matrix = {entries_compress(&entries), file->columns};
     free(entries.list);
     return matrix;
+}
+
+struct sparse_matrix market_read_sparse(const char *path)
+{
+    struct market_file file = market_open(path);
+    return assemble(&file);
+}
+
+struct yoke_csr market_read_square(const char *path, size_t cell_bytes)
+{
+    struct market_file file = market_open(path);
+    if (file.rows != file.columns || !file.rows)
+        REFUSE_LINE(&file.lines,
+                    "this is %d x %d, and a square matrix with a row at least is needed", file.rows,
+                    file.columns);
+    require_room(&file, (double)file.rows * file.rows * (double)cell_bytes);
+    return assemble(&file).csr;
+}
+
+struct dense_matrix market_read_vectors(const char *option, const char *path, int rows)
+{
+    const struct dense_matrix vectors = market_read_dense(path);
+    if (vectors.rows != rows || !vectors.columns)
+        fail(EXIT_USAGE, "%s is %d x %d, and --%s needs columns of %d rows, as the matrix has",
+             path, vectors.rows, vectors.columns, option, rows);
+    return vectors;
 }
 
 struct dense_matrix market_read_dense(const char *path)

@@ -79,20 +79,7 @@ static struct yoke_csr read_matrix(void)
 {
     if (given.problem || given.side || given.cells || !isnan(given.peclet))
         fail(EXIT_USAGE, "--problem, --size, --cells and --peclet do not go with a matrix file");
-    const struct sparse_matrix matrix = market_read_sparse(given.matrix);
-    if (matrix.csr.rows != matrix.columns || !matrix.columns)
-        fail(EXIT_USAGE, "%s is %d x %d, and solve needs a square matrix with a row at least",
-             given.matrix, matrix.csr.rows, matrix.columns);
-    return matrix.csr;
-}
-
-static struct dense_matrix read_vectors(const char *option, const char *path, int rows)
-{
-    const struct dense_matrix vectors = market_read_dense(path);
-    if (vectors.rows != rows || !vectors.columns)
-        fail(EXIT_USAGE, "%s is %d x %d, and --%s needs columns of %d rows, as the matrix has",
-             path, vectors.rows, vectors.columns, option, rows);
-    return vectors;
+    return market_read_square(given.matrix, 0);
 }
 
 static struct dense_matrix zeros(int rows, int columns)
@@ -116,7 +103,7 @@ static struct dense_matrix row_sums(const struct yoke_csr *matrix)
 
 static void read_guess(struct dense_matrix x)
 {
-    const struct dense_matrix guess = read_vectors("x0", given.guess, x.rows);
+    const struct dense_matrix guess = market_read_vectors("x0", given.guess, x.rows);
     if (guess.columns != 1 && guess.columns != x.columns)
         fail(EXIT_USAGE, "%s has %d columns, and b has %d", given.guess, guess.columns, x.columns);
     for (int column = 0; column < x.columns; column++)
@@ -129,7 +116,7 @@ struct linear_system system_load(int work_vectors)
 {
     const struct yoke_csr matrix = given.matrix ? read_matrix() : generate_matrix(work_vectors);
     const struct dense_matrix b =
-        given.rhs ? read_vectors("rhs", given.rhs, matrix.rows) : row_sums(&matrix);
+        given.rhs ? market_read_vectors("rhs", given.rhs, matrix.rows) : row_sums(&matrix);
     require_system(matrix.rows, matrix.row_starts[matrix.rows], 2.0 * b.columns + work_vectors);
     const struct dense_matrix x = zeros(b.rows, b.columns);
     if (given.guess)

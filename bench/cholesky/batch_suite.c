@@ -95,7 +95,7 @@ static bool is_worth_padding(const struct yoke_batch_shape *shape)
 static void measure_problem(const struct problem *problem)
 {
     const struct memory *memory = device_memory();
-    const bool on_pointers = memory != &node_memory, on_host = memory == &host_memory;
+    const bool on_pointers = memory != &opencl_memory, on_host = memory == &host_memory;
     const bool cuda = can_use_cuda();
     enum { YOKE, DEVICE_DRIVEN, ON_HANDLES, GROUPED, PADDED, LAPACK, RUNNERS };
     struct runner runners[RUNNERS] = {

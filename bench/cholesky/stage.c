@@ -105,7 +105,7 @@ struct stage stage_open(const struct problem *problem, const struct memory *memo
         add_array(&stage, FACTORS, problem->factors, matrix_bytes(problem));
         add_array(&stage, SIDE_STARTS, shape->first_rows, count * sizeof(int64_t));
     }
-    if (memory == &node_memory)
+    if (memory == &opencl_memory)
         return stage; /* Its buffers have no addresses. */
     add_pointers(&stage, POINTERS, stage_matrices(&stage), shape->starts);
     if (problem->solves)
@@ -117,7 +117,7 @@ void stage_close(struct stage *stage)
 {
     for (int i = 0; i < ARRAYS; i++)
         if (stage->bytes[i])
-            stage->memory->release(stage->arrays[i], stage->bytes[i]);
+            stage->memory->release(stage->arrays[i]);
 }
 
 void stage_restore(const struct stage *stage)
@@ -154,7 +154,7 @@ double stage_check_answer(const struct stage *stage, const char *contender)
     double residual;
     if (problem->solves)
         must(yoke_cholesky_backward_error(shape, problem->matrices, problem->sides,
-                                          problem->operand, &residual));
+                                          problem->operand, 1, &residual));
     else
         must(yoke_cholesky_residual(shape, problem->operand, NULL, problem->sample, &residual));
     if (!(residual <= yoke_cholesky_tolerance(shape)))

@@ -17,15 +17,15 @@ struct problem {
 
 struct memory {
     void *(*allocate)(size_t bytes);
-    void (*release)(void *buffer, size_t bytes);
+    void (*release)(void *buffer);
     /* Each waits for the copy. */
     void (*put)(void *to, const void *host, size_t bytes);
     void (*get)(void *host, const void *from, size_t bytes);
     void (*copy)(void *to, const void *from, size_t bytes);
 };
 
-/* node_memory is that of the measured device, as StarPU gives it. Yoke must be running. */
-extern const struct memory host_memory, node_memory, cuda_memory OPTIONAL;
+/* OpenCL's lasts while Yoke runs. */
+extern const struct memory host_memory, cuda_memory OPTIONAL, opencl_memory OPTIONAL;
 
 enum array {
     OPERAND,

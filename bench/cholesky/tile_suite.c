@@ -23,7 +23,7 @@ static bool is_chosen(int workload)
 
 static int largest_size(void)
 {
-    const bool opencl = device_memory() == &node_memory;
+    const bool opencl = device_memory() == &opencl_memory;
     if (settings.on_gpu)
         return settings.quick ? 8192 : opencl ? 16384 : 32768;
     if (opencl)

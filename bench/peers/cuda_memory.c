@@ -39,7 +39,7 @@ static void *allocate_on_device(size_t bytes)
     return memory;
 }
 
-static void release(void *memory, __attribute__((unused)) size_t bytes)
+static void release(void *memory)
 {
     check(cudaFree(memory));
 }

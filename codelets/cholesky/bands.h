@@ -13,6 +13,24 @@ typedef void band_job(const struct yoke_batch_shape *shape, struct band band, vo
 /* Covers every member with bands. Threads of its own run them, since Yoke may be stopped. */
 void yoke_for_each_band(const struct yoke_batch_shape *shape, band_job *job, void *context);
 
+static inline void store(void *values, bool floats, int64_t index, double value)
+{
+    if (floats)
+        ((float *)values)[index] = (float)value;
+    else
+        ((double *)values)[index] = value;
+}
+
+static inline double load(const void *values, bool floats, int64_t index)
+{
+    return floats ? ((const float *)values)[index] : ((const double *)values)[index];
+}
+
+static inline int64_t top_of(const struct yoke_batch_shape *shape, int member, int column)
+{
+    return shape->starts[member] + (int64_t)column * shape->strides[member];
+}
+
 /* From -1 to 1, and the same for the same key. */
 static inline double random_at(uint64_t key)
 {

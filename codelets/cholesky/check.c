@@ -16,16 +16,6 @@ struct product {
     bool with_diagonal;
 };
 
-static inline double load(const void *values, bool floats, int64_t index)
-{
-    return floats ? ((const float *)values)[index] : ((const double *)values)[index];
-}
-
-static int64_t top_of(const struct yoke_batch_shape *shape, int member, int column)
-{
-    return shape->starts[member] + (int64_t)column * shape->strides[member];
-}
-
 static double diagonal_at(const struct yoke_batch_shape *shape, const void *values, int member,
                           int row)
 {
@@ -84,14 +74,19 @@ static double *zero_vector(const struct yoke_batch_shape *shape)
     return calloc(MAX(shape->rows, 1), sizeof(double));
 }
 
-/* No element is near 0, where it would hide a column, and no product can overflow. */
+/* Of either sign, and not near 0, where it would hide what it multiplies. */
+static double random_weight(uint64_t key)
+{
+    const double drawn = random_at(key + 1);
+    return (drawn + copysign(1, drawn)) / 2;
+}
+
+/* Small enough that no product can overflow. */
 static double *probe_vector(const struct yoke_batch_shape *shape)
 {
     double *t = zero_vector(shape);
-    for (size_t i = 0; t && i < shape->rows; i++) {
-        const double drawn = random_at(i + 1);
-        t[i] = (drawn + copysign(1, drawn)) / 4 / shape->recipe.largest;
-    }
+    for (size_t i = 0; t && i < shape->rows; i++)
+        t[i] = random_weight(i) / 2 / shape->recipe.largest;
     return t;
 }
 
@@ -101,10 +96,10 @@ static double worse(double a, double b)
     return isnan(a) || a > b ? a : b;
 }
 
-static double largest_difference(const double *a, const double *b, int count)
+static double largest_difference(const double *a, const double *b, int64_t count)
 {
     double largest = 0;
-    for (int i = 0; i < count; i++)
+    for (int64_t i = 0; i < count; i++)
         largest = worse(largest, fabs(a[i] - b[i]));
     return largest;
 }
@@ -149,27 +144,41 @@ yoke_status yoke_cholesky_residual(const struct yoke_batch_shape *shape, const v
     return YOKE_OK;
 }
 
-yoke_status yoke_cholesky_backward_error(const struct yoke_batch_shape *shape, const void *matrices,
-                                         const double *b, const double *x, double *error)
+/* max|A|·‖x‖₁ + ‖b‖∞. A positive definite matrix has its largest entry on the diagonal. */
+static double scale_of_system(const struct yoke_batch_shape *shape, const void *matrices,
+                              int member, const double *b, const double *x)
 {
-    AUTO_FREE double *product = zero_vector(shape);
-    if (!product)
-        return yoke_fail_no_memory();
-    multiply_symmetric(shape, matrices, x, product);
-    *error = 0;
-    for (int member = 0; member < shape->recipe.count; member++) {
-        const int n = shape->orders[member];
-        const int64_t first = shape->first_rows[member];
-        /* A positive definite matrix has its largest entry on the diagonal. */
-        double a_norm = 0, x_norm = 0, b_norm = DBL_MIN;
-        for (int i = 0; i < n; i++) {
-            a_norm = MAX(a_norm, diagonal_at(shape, matrices, member, i));
-            x_norm += fabs(x[first + i]);
-            b_norm = MAX(b_norm, fabs(b[first + i]));
-        }
-        *error = worse(*error, largest_difference(b + first, product + first, n) /
-                                   (a_norm * x_norm + b_norm));
+    double a_norm = 0, x_norm = 0, b_norm = DBL_MIN;
+    for (int i = 0; i < shape->orders[member]; i++) {
+        a_norm = MAX(a_norm, diagonal_at(shape, matrices, member, i));
+        x_norm += fabs(x[i]);
+        b_norm = MAX(b_norm, fabs(b[i]));
     }
+    return a_norm * x_norm + b_norm;
+}
+
+yoke_status yoke_cholesky_backward_error(const struct yoke_batch_shape *shape, const void *matrices,
+                                         const double *b, const double *x, int columns,
+                                         double *error)
+{
+    AUTO_FREE double *mixed_b = zero_vector(shape);
+    AUTO_FREE double *mixed_x = zero_vector(shape);
+    AUTO_FREE double *product = zero_vector(shape);
+    if (!mixed_b || !mixed_x || !product)
+        return yoke_fail_no_memory();
+    for (int column = 0; column < columns; column++, b += shape->rows, x += shape->rows) {
+        const double weight = (column ? random_weight((uint64_t)column) : 1) / sqrt(columns);
+        for (int member = 0; member < shape->recipe.count; member++) {
+            const int64_t first = shape->first_rows[member];
+            const double scale = scale_of_system(shape, matrices, member, b + first, x + first);
+            for (int64_t i = first; i < first + shape->orders[member]; i++) {
+                mixed_b[i] += b[i] / scale * weight;
+                mixed_x[i] += x[i] / scale * weight;
+            }
+        }
+    }
+    multiply_symmetric(shape, matrices, mixed_x, product);
+    *error = largest_difference(mixed_b, product, (int64_t)shape->rows);
     return YOKE_OK;
 }
 

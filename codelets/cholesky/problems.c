@@ -86,21 +86,13 @@ void yoke_batch_shape_free(struct yoke_batch_shape *shape)
     *shape = (struct yoke_batch_shape){0};
 }
 
-static inline void store(void *values, bool floats, int64_t index, double value)
-{
-    if (floats)
-        ((float *)values)[index] = (float)value;
-    else
-        ((double *)values)[index] = value;
-}
-
 static void generate_columns(const struct yoke_batch_shape *shape, struct band band, void *values)
 {
     const int64_t n = shape->orders[band.member], stride = shape->strides[band.member];
     const uint64_t key = key_of(&shape->recipe, band.member);
     const bool floats = shape->recipe.floats;
     for (int64_t j = band.begin; j < band.end; j++) {
-        const int64_t top = shape->starts[band.member] + j * stride;
+        const int64_t top = top_of(shape, band.member, (int)j);
         for (int64_t i = 0; i < j; i++)
             store(values, floats, top + i, random_at(key + (uint64_t)(i * n + j)));
         store(values, floats, top + j, (double)n + 1 + random_at(key + (uint64_t)(j * n + j)));

@@ -226,7 +226,7 @@ Test(solve, mistakes_are_refused_and_files_stay)
         {"--size 3 --cells 3", "not both"},
         {"--cells 3x0", "positive sides"},
         {"--peclet 1", "needs --problem convection"},
-        {"b --out x", "b is 3 x 1, and solve needs a square matrix"},
+        {"b --out x", "b:2: this is 3 x 1, and a square matrix"},
         {"a --rhs b --out x", "b is 3 x 1, and --rhs needs columns of 2 rows"},
         {"a --x0 a", "a has 2 columns, and b has 1"},
         {"a --precond jacobi --out x", "diagonal"},

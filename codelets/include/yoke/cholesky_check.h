@@ -8,6 +8,7 @@
 #define YOKE_CHOLESKY_CHECK_H
 
 #include <yoke/cholesky_batch.h>
+#include <yoke/krylov.h>
 
 YOKE_PUBLIC_BEGIN
 
@@ -53,6 +54,26 @@ void yoke_batch_shape_free(struct yoke_batch_shape *shape);
  * padding with NaN. The same recipe gives the same values. */
 void yoke_batch_generate(const struct yoke_batch_shape *shape, void *values);
 
+/** The pair of mirror images that differ most. Indices start at 0. */
+struct yoke_asymmetry {
+    int row, column;
+    double value, mirrored;
+    /** Their difference over the largest of their magnitudes and √|aᵢᵢ·aⱼⱼ|, so that the units of
+     * the unknowns do not matter. 0 if the matrix is symmetric. */
+    double share;
+};
+
+/** The largest yoke_asymmetry::share that is put down to rounding. */
+#define YOKE_ROUNDING_ASYMMETRY 1e-10
+
+/** The rows of @p matrix must be sorted, with no repeats. */
+struct yoke_asymmetry yoke_csr_asymmetry(const struct yoke_csr *matrix);
+
+/** Fills a batch of one, of the same order, with the shape's triangle of @p matrix and its mirror
+ * image. Fails if an entry is too large for a float that is to hold it. */
+yoke_status yoke_csr_expand(const struct yoke_csr *matrix, const struct yoke_batch_shape *shape,
+                            void *values);
+
 /** @} @name Checks
  * Each reads the shape's triangle alone, and gives the worst member's figure, or NaN.
  * @{ */
@@ -66,9 +87,11 @@ yoke_status yoke_cholesky_sample(const struct yoke_batch_shape *shape, const voi
 yoke_status yoke_cholesky_residual(const struct yoke_batch_shape *shape, const void *factors,
                                    const int *info, const double *sample, double *residual);
 
-/** The backward error ‖b − A·x‖∞ / (max|A|·‖x‖₁ + ‖b‖∞), for vectors of `rows` doubles. */
+/** The backward error ‖b − A·x‖∞ / (max|A|·‖x‖₁ + ‖b‖∞), for @p columns of `rows` doubles each.
+ * Several columns are each scaled by that divisor, and checked in one random sum. */
 yoke_status yoke_cholesky_backward_error(const struct yoke_batch_shape *shape, const void *matrices,
-                                         const double *b, const double *x, double *error);
+                                         const double *b, const double *x, int columns,
+                                         double *error);
 
 /** The most that rounding can explain of either figure. */
 double yoke_cholesky_tolerance(const struct yoke_batch_shape *shape);

@@ -54,8 +54,8 @@ Test(commands, stats_say_why_a_loop_was_not_batched)
 
 Test(commands, the_examples_check_their_own_results)
 {
-    static const char *const names[] = {"first",     "diffusion", "transpose", "scan",
-                                        "alignment", "flow",      "phases",    "advection"};
+    static const char *const names[] = {"first", "diffusion", "transpose", "scan",    "alignment",
+                                        "flow",  "phases",    "advection", "cholesky"};
     for (int i = 0; i < COUNT_OF(names); i++) {
         const struct outcome outcome = shell("example-%s", names[i]);
         cr_expect(!outcome.status && !*outcome.err, "%s: %s%s", names[i], outcome.out, outcome.err);

@@ -48,8 +48,8 @@ static struct yoke_batch_shape make_shape(void)
         (int)given.count, (int)given.largest, read_choice("sizes", given.sizes, size_names));
     const double length = yoke_batch_recipe_length(&recipe);
     const double most_rows = sqrt(length * recipe.count);
-    require_memory("this batch", length * (recipe.floats ? sizeof(float) : sizeof(double)) +
-                                     BYTES_PER_ROW * most_rows + BYTES_PER_MEMBER * recipe.count);
+    require_memory("this batch", length * (double)element_size() + BYTES_PER_ROW * most_rows +
+                                     BYTES_PER_MEMBER * recipe.count);
     struct yoke_batch_shape shape;
     must(yoke_batch_shape_create(&recipe, &shape));
     if (shape.length > UINT32_MAX)

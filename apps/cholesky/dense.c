@@ -30,7 +30,7 @@ static const struct app_option options[] = {
 static size_t cell_bytes(void)
 {
     const bool widens = problem_options.floats && given.out && !given.rhs;
-    return (problem_options.floats ? sizeof(float) : sizeof(double)) + widens * sizeof(double);
+    return element_size() + widens * sizeof(double);
 }
 
 static struct yoke_csr read_symmetric(void)

@@ -16,6 +16,11 @@ const struct app_option problem_option_table[] = {
      .number = &problem_options.repeats, .least = 1, .most = 1000},
     {0}};
 
+size_t element_size(void)
+{
+    return problem_options.floats ? sizeof(float) : sizeof(double);
+}
+
 struct yoke_batch_recipe make_recipe(int count, int largest, enum yoke_orders orders)
 {
     return (struct yoke_batch_recipe){.count = count,

@@ -19,7 +19,8 @@ struct problem {
     double *sample;
 };
 
-/* With what the shared options say. */
+/* These follow the shared options. */
+size_t element_size(void);
 struct yoke_batch_recipe make_recipe(int count, int largest, enum yoke_orders orders);
 
 /* Starts Yoke, which pins the values if a GPU gains by that. The second stops it. */

@@ -99,12 +99,12 @@ static void measure_problem(const struct problem *problem)
     const bool cuda = can_use_cuda();
     enum { YOKE, DEVICE_DRIVEN, ON_HANDLES, GROUPED, PADDED, LAPACK, RUNNERS };
     struct runner runners[RUNNERS] = {
-        [YOKE] = {"yoke", on_pointers ? yoke_on_pointers : yoke_on_handles, memory},
-        [DEVICE_DRIVEN] = {"device_driven_seconds", NULL, memory},
-        [ON_HANDLES] = {"starpu_data_seconds", NULL, memory},
-        [GROUPED] = {"cusolver", cuda ? cusolver_grouped : NULL, &cuda_memory},
-        [PADDED] = {"cusolver", NULL, &cuda_memory},
-        [LAPACK] = {"lapack", lapack_loop, &host_memory}};
+        [YOKE] = {"yoke", on_pointers ? yoke_on_pointers : yoke_on_handles, .memory = memory},
+        [DEVICE_DRIVEN] = {"device_driven_seconds", NULL, .memory = memory},
+        [ON_HANDLES] = {"starpu_data_seconds", NULL, .memory = memory},
+        [GROUPED] = {"cusolver", cuda ? cusolver_grouped : NULL, .memory = &cuda_memory},
+        [PADDED] = {"cusolver", NULL, .memory = &cuda_memory},
+        [LAPACK] = {"lapack", lapack_loop, .memory = &host_memory}};
     if (!on_host)
         runners[DEVICE_DRIVEN].run =
             on_pointers ? yoke_on_pointers_unplanned : yoke_on_handles_unplanned;

@@ -8,6 +8,7 @@
 #include "stats.h"
 #include "support/error.h"
 #include "support/util.h"
+#include "tasks/workspace.h"
 
 #include <errno.h>
 #include <string.h>
@@ -90,6 +91,7 @@ static yoke_status join_starpu(void)
 static void stop(void)
 {
     yoke_kernels_wait_and_sweep();
+    yoke_workspaces_free();
     yoke_groups_stop();
     yoke_programs_unload_all();
     yoke_machine_close();

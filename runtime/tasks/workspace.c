@@ -1,0 +1,32 @@
+#include "tasks/workspace.h"
+
+#include "machine.h"
+#include "support/util.h"
+
+enum { SIZES = 32, COPIES = 4 };
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static starpu_data_handle_t workspaces[YOKE_MAX_DEVICES * SIZES * COPIES];
+
+starpu_data_handle_t yoke_workspace(const struct yoke_device *device, starpu_data_handle_t output,
+                                    int count)
+{
+    const uint32_t rounded = (uint32_t)power_of_two_at_least((uint64_t)count);
+    starpu_data_handle_t *workspace =
+        &workspaces[(device->index * SIZES + __builtin_ctz(rounded)) * COPIES +
+                    (int)(hash_word(0, (uintptr_t)output) % COPIES)];
+    pthread_mutex_lock(&lock);
+    if (!*workspace)
+        starpu_vector_data_register(workspace, -1, 0, rounded, sizeof(int));
+    pthread_mutex_unlock(&lock);
+    return *workspace;
+}
+
+void yoke_workspaces_free(void)
+{
+    for (int i = 0; i < COUNT_OF(workspaces); i++)
+        if (workspaces[i]) {
+            starpu_data_unregister_no_coherency(workspaces[i]);
+            workspaces[i] = NULL;
+        }
+}

@@ -1,4 +1,5 @@
 pkg_check_modules(Criterion REQUIRED IMPORTED_TARGET criterion)
+pkg_check_modules(OpenBLAS REQUIRED IMPORTED_TARGET openblas)
 
 # The runtime's pure parts, compiled in, since the library hides them.
 set(units batching/ledger.c batching/model.c batching/sequence.c kernels/geometry.c policies/heap.c)
@@ -9,12 +10,13 @@ target_include_directories(yoke-unit-tests PRIVATE ../runtime)
 target_link_libraries(yoke-unit-tests PRIVATE Yoke::headers PkgConfig::StarPU PkgConfig::Criterion m)
 
 # One suite, which runs on the backend that YOKE_BACKEND names.
-file(GLOB sources CONFIGURE_DEPENDS apps/*.c krylov/*.c language/*.c runtime/*.c stencil/*.c support/*.c)
+file(GLOB sources CONFIGURE_DEPENDS apps/*.c cholesky/*.c krylov/*.c language/*.c runtime/*.c
+     stencil/*.c support/*.c)
 add_executable(yoke-tests ${sources} interop/host.c)
 target_include_directories(yoke-tests PRIVATE . ../examples ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_options(yoke-tests PRIVATE "SHELL:-D FROM_AN_OPTION=7")
 target_link_libraries(yoke-tests PRIVATE Yoke::yoke yoke_formats PkgConfig::Criterion
-                                         PkgConfig::AppLibraries Threads::Threads m)
+                                         PkgConfig::AppLibraries PkgConfig::OpenBLAS Threads::Threads m)
 
 if(YOKE_HAS_OPENCL)
   target_sources(yoke-tests PRIVATE interop/opencl.c)

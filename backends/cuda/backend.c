@@ -1,5 +1,6 @@
 #include "cuda/device.h"
 #include "cuda/graph_cache.h"
+#include "cuda/streams.h"
 #include "support/util.h"
 
 #include <cuda.h>
@@ -64,6 +65,7 @@ static yoke_status open_device(struct yoke_device *device)
         YOKE_TRY(yoke_cuda_status(cudaMalloc(&state->workers[i].partials, YOKE_PARTIALS_BYTES),
                                   "allocate scratch memory"));
         YOKE_TRY(yoke_graph_cache_create(&state->workers[i].graphs));
+        YOKE_TRY(yoke_streams_create(&state->workers[i].streams));
     }
     return yoke_cuda_find_batch_model(device);
 }
@@ -74,6 +76,7 @@ static void close_device(struct yoke_device *device)
     YOKE_CUDA_USE(device);
     for (int i = 0; state && i < device->workers; i++) {
         yoke_graph_cache_destroy(state->workers[i].graphs);
+        yoke_streams_destroy(state->workers[i].streams);
         cudaFree(state->workers[i].partials);
     }
     free(state);

@@ -11,6 +11,7 @@
 struct yoke_cuda_worker {
     void *partials;
     struct yoke_graph_cache *graphs;
+    struct yoke_streams *streams;
 };
 
 struct yoke_cuda_device {

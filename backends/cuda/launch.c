@@ -158,3 +158,12 @@ yoke_status yoke_cuda_launch(struct yoke_cuda_launcher *launcher, uint32_t launc
     const yoke_status status = yoke_cuda_status(error, "launch it");
     return status ? yoke_fail(status, "kernel %s: %s", layout->name, yoke_last_error()) : YOKE_OK;
 }
+
+yoke_status yoke_cuda_launch_directly(struct yoke_cuda_launcher *launcher, uint32_t launch)
+{
+    const struct yoke_call *call = yoke_sequence_call(launcher->sequence, launch);
+    unsigned extents[3] = {0};
+    if (!call->kernel->wrapped)
+        yoke_frame_extents(yoke_sequence_frame(launcher->sequence, launch), extents);
+    return yoke_cuda_launch(launcher, launch, yoke_cuda_geometry(launcher, call, extents), NULL);
+}

@@ -31,6 +31,9 @@ struct yoke_geometry yoke_cuda_geometry(const struct yoke_cuda_launcher *launche
 yoke_status yoke_cuda_launch(struct yoke_cuda_launcher *launcher, uint32_t launch,
                              struct yoke_geometry geometry, const void *frame_on_device);
 
+/* The same, with the launch's own grid and values. */
+yoke_status yoke_cuda_launch_directly(struct yoke_cuda_launcher *launcher, uint32_t launch);
+
 /* With `overlaps`, the kernel may start before its predecessor ends, and must wait for it. */
 cudaError_t yoke_cuda_launch_kernel(struct yoke_cuda_target *target, cudaKernel_t kernel,
                                     struct yoke_geometry geometry, void **arguments, bool overlaps);

@@ -2,6 +2,7 @@
 
 #include "batching/model.h"
 #include "cuda/batch.h"
+#include "cuda/streams.h"
 #include "kernels/program.h"
 #include "stats.h"
 #include "support/util.h"
@@ -15,14 +16,8 @@ enum {
 static yoke_status launch_directly(struct yoke_cuda_launcher *launcher, uint32_t start,
                                    uint32_t end)
 {
-    for (uint32_t launch = start; launch < end; launch++) {
-        const struct yoke_call *call = yoke_sequence_call(launcher->sequence, launch);
-        unsigned extents[3] = {0};
-        if (!call->kernel->wrapped)
-            yoke_frame_extents(yoke_sequence_frame(launcher->sequence, launch), extents);
-        YOKE_TRY(
-            yoke_cuda_launch(launcher, launch, yoke_cuda_geometry(launcher, call, extents), NULL));
-    }
+    for (uint32_t launch = start; launch < end; launch++)
+        YOKE_TRY(yoke_cuda_launch_directly(launcher, launch));
     return YOKE_OK;
 }
 
@@ -142,6 +137,8 @@ yoke_status yoke_cuda_run(struct yoke_device *device, const struct yoke_sequence
         .worker = &state->workers[starpu_worker_get_id() - device->first_worker],
         .sequence = sequence,
         .target.stream = starpu_cuda_get_local_stream()};
+    if (sequence->priorities)
+        return yoke_streams_run(&launcher);
     for (uint32_t start = 0; start < sequence->length;) {
         const struct yoke_loop loop = yoke_sequence_find_loop(sequence, start);
         YOKE_TRY(loop.length > 1 ? run_loop(&launcher, start, loop)

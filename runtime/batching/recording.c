@@ -69,8 +69,10 @@ static bool gather(struct yoke_recording *recording, uint32_t index, uint8_t *sl
             UINT64_C(1) << slot;
     }
     whole->placement.where &= placement.where & launch->kernel->where;
-    return placement.priority == whole->placement.priority &&
-           placement.worker == whole->placement.worker;
+    whole->placement.priority = MAX(whole->placement.priority, placement.priority);
+    recording->priorities[index] = placement.priority;
+    recording->has_priorities |= placement.priority != STARPU_DEFAULT_PRIO;
+    return placement.worker == whole->placement.worker;
 }
 
 static yoke_status make_sequence(struct yoke_recording *recording)

@@ -15,6 +15,8 @@ struct yoke_recording {
     struct yoke_arguments whole;
     struct yoke_sequence sequence;
     struct yoke_footprint footprints[YOKE_MAX_PERIOD];
+    int priorities[YOKE_MAX_PERIOD];
+    bool has_priorities;
 };
 
 /* What this thread is recording, or NULL. */

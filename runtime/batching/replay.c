@@ -48,6 +48,8 @@ static yoke_status run_rounds(const struct replay *replay, struct yoke_binding *
     struct yoke_sequence sequence = recording->sequence;
     sequence.bindings = bindings;
     sequence.stop = replay->stop_slot < 0 ? NULL : &bindings[replay->stop_slot];
+    if (replay->rounds == 1 && recording->order == YOKE_BRANCHED && recording->has_priorities)
+        sequence.priorities = recording->priorities;
     for (long done = 0;;) {
         long rounds = MIN(replay->rounds - done, recording->sequence.length / recording->length);
         if (sequence.stop)

@@ -46,6 +46,8 @@ struct yoke_sequence {
     /* Of a recording: the launches in a round, and if it may branch, a footprint for each. */
     uint32_t period;
     const struct yoke_footprint *footprints;
+    /* Only for a task graph, which is a branched round with priorities that is run just once. */
+    const int *priorities;
     const struct yoke_binding *stop; /* The replay's flag, or NULL. */
 };
 

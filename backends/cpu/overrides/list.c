@@ -1,5 +1,7 @@
 #include "kernels/override.h"
 
+extern const struct yoke_override yoke_cpu_potrf, yoke_cpu_trsm, yoke_cpu_syrk, yoke_cpu_gemm;
+
 const struct yoke_override *const yoke_cpu_overrides[] = {
-    NULL,
+    &yoke_cpu_potrf, &yoke_cpu_trsm, &yoke_cpu_syrk, &yoke_cpu_gemm, NULL,
 };

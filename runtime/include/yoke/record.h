@@ -21,7 +21,10 @@ struct yoke_recording;
 
 enum yoke_order {
     /** On CUDA, launches that share no written handle run side by side. Those with reductions,
-     * and wrapped codelets, keep their order among themselves. */
+     * and wrapped codelets, keep their order among themselves.
+     *
+     * A round with STARPU_PRIORITY that is replayed once needs no graph. It runs on streams of
+     * three priorities, which take the launches above 0, at 0 and below 0. */
     YOKE_BRANCHED,
     YOKE_SINGLE_FILE,
 };
@@ -44,9 +47,9 @@ yoke_status yoke_record_end(struct yoke_recording **recording);
  * undefined, so the kernel that sets the flag should copy out any total that is wanted. One round
  * at least is run.
  *
- * Under Yoke's policies the whole replay is one task. Under StarPU's, or if the round has over 512
- * launches or 64 handles, or mixes placements, or does not fit the device, its launches are
- * inserted in turn; with @p stop, this call then waits for them. */
+ * Under Yoke's policies the whole replay is one task, of its highest priority. Under StarPU's, or
+ * if the round has over 512 launches or 64 handles, or mixes workers, or does not fit the device,
+ * its launches are inserted in turn; with @p stop, this call then waits for them. */
 yoke_status yoke_replay(struct yoke_recording *recording, long rounds, starpu_data_handle_t stop);
 
 /** Replays that were submitted still run. NULL is ignored. */

@@ -9,7 +9,7 @@ const struct yoke_registration yoke_registry[] = {
     {"cuda", &yoke_cuda_backend,
      "it was not built; build Yoke and StarPU with CUDA 12.8 or later, and YOKE_CUDA on"},
     {"opencl", &yoke_opencl_backend,
-     "it was not built; build Yoke and StarPU with the OpenCL headers, and YOKE_OPENCL on"},
+     "it was not built; build Yoke and StarPU with OpenCL and CLBlast, and YOKE_OPENCL on"},
     {"cpu", &yoke_cpu_backend, NULL},
     {0},
 };

@@ -74,6 +74,9 @@ struct yoke_backend {
      * later work after that point and frees the mark. NULL where there are no streams. */
     yoke_status (*mark)(struct yoke_device *device, void *stream, void **mark);
     yoke_status (*follow)(struct yoke_device *device, void *mark);
+
+    /* Replaces those of StarPU's ways to copy a matrix that are slow for a tile. May be NULL. */
+    void (*mend_matrix_copies)(struct starpu_data_copy_methods *methods);
 };
 
 /* Every backend, the best first, up to one with no name. `backend` is NULL if it was not built. */

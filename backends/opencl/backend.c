@@ -86,6 +86,10 @@ static yoke_status open_device(struct yoke_device *device)
                                               .compile = yoke_opencl_compile};
 
     cl_int error;
+    for (int i = 0; i < COUNT_OF(state->copy_queues); i++) {
+        state->copy_queues[i] = clCreateCommandQueue(state->context, state->id, 0, &error);
+        YOKE_TRY(yoke_opencl_status(error, "create a queue"));
+    }
     state->partials =
         clCreateBuffer(state->context, CL_MEM_READ_WRITE, YOKE_PARTIALS_BYTES, NULL, &error);
     return yoke_opencl_status(error, "allocate scratch memory");
@@ -96,6 +100,9 @@ static void close_device(struct yoke_device *device)
     struct yoke_opencl_device *state = device->state;
     if (state && state->partials)
         clReleaseMemObject(state->partials);
+    for (int i = 0; state && i < COUNT_OF(state->copy_queues); i++)
+        if (state->copy_queues[i])
+            clReleaseCommandQueue(state->copy_queues[i]);
     free(state);
 }
 
@@ -153,4 +160,5 @@ const struct yoke_backend yoke_opencl_backend = {
     .drain = yoke_opencl_drain,
     .mark = mark,
     .follow = follow,
+    .mend_matrix_copies = yoke_opencl_mend_matrix_copies,
 };

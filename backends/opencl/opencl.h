@@ -9,6 +9,7 @@ struct yoke_opencl_device {
     cl_device_id id;
     cl_context context;
     cl_command_queue queue;
+    cl_command_queue copy_queues[2]; /* From the device, and to it. */
     cl_mem partials;
     char options[128];
     char version[512]; /* Of the driver and its compiler. */
@@ -39,6 +40,8 @@ void yoke_opencl_name_lines(const char *text);
 yoke_status yoke_opencl_load(struct yoke_device *device, const struct yoke_layout *layout,
                              struct yoke_blob binary, void **program);
 void yoke_opencl_unload(void *program);
+
+void yoke_opencl_mend_matrix_copies(struct starpu_data_copy_methods *methods);
 
 yoke_status yoke_opencl_run(struct yoke_device *device, const struct yoke_sequence *sequence);
 yoke_status yoke_opencl_drain(struct yoke_device *device);

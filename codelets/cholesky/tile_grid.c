@@ -3,6 +3,20 @@
 #include "support/error.h"
 #include "support/util.h"
 
+/* StarPU's matrix, with the backends' own copies. */
+static struct starpu_data_interface_ops tile_interface;
+
+static void make_tile_interface(void)
+{
+    static struct starpu_data_copy_methods copies;
+    tile_interface = starpu_interface_matrix_ops;
+    copies = *tile_interface.copy_methods;
+    tile_interface.copy_methods = &copies;
+    for (const struct yoke_registration *entry = yoke_registry; entry->name; entry++)
+        if (entry->backend && entry->backend->mend_matrix_copies)
+            entry->backend->mend_matrix_copies(&copies);
+}
+
 /* A device that has the matrix and may run kernels, or else the host. */
 static unsigned best_node(starpu_data_handle_t matrix)
 {
@@ -32,6 +46,8 @@ struct yoke_tile_grid yoke_tile_grid_hold(starpu_data_handle_t matrix,
 
 yoke_status yoke_tile_grid_cut(struct yoke_tile_grid *grid, int side)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, make_tile_interface);
     grid->side = side;
     grid->rows = (int)howmany(grid->at.nx, (uint32_t)side);
     grid->columns = (int)howmany(grid->at.ny, (uint32_t)side);
@@ -53,7 +69,7 @@ starpu_data_handle_t yoke_tile_at(struct yoke_tile_grid *grid, int row, int colu
     tile.ny = (uint32_t)MIN(side, tile.ny - y);
     tile.offset += offset;
     tile.ptr += tile.ptr ? offset : 0;
-    starpu_data_register(handle, (int)grid->node, &tile, &starpu_interface_matrix_ops);
+    starpu_data_register(handle, (int)grid->node, &tile, &tile_interface);
     return *handle;
 }
 

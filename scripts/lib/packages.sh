@@ -5,7 +5,7 @@
 {
     BUILD_PACKAGES=(build-essential cmake ninja-build pkg-config curl ca-certificates
         libhwloc-dev libjansson-dev libopenblas-dev libpng-dev libxxhash-dev zlib1g-dev
-        ocl-icd-opencl-dev pocl-opencl-icd)
+        libclblast-dev ocl-icd-opencl-dev pocl-opencl-icd)
     TEST_PACKAGES=(libcriterion-dev clang)
     BUNDLE_PACKAGES=(patchelf)
     LINT_PACKAGES=(clang-format clang-tidy libomp-dev shellcheck git)

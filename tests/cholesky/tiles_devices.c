@@ -73,10 +73,10 @@ static void start_capped(const char *scheduler)
 Test(tiles_on_devices, half_of_the_triangle_fits)
 {
     start_capped(NULL);
-    /* Uncapped, it would move 2.1 triangles; in the plain order, over 10. */
+    /* With no cap, 2.1 triangles would move. */
     const double moved =
         check_tiles(724, 70, sizeof(double), (struct yoke_cholesky_options){.tile = 46});
-    cr_assert(moved > 2.5 && moved < 4, "%.2f triangles moved", moved);
+    cr_assert(moved > 2.4 && moved < 3.5, "%.2f triangles moved", moved);
 }
 
 Test(tiles_on_devices, a_few_tiles_fit)

@@ -9,7 +9,8 @@ TestSuite(recordings, .fini = stop);
 
 enum { LONG = 40000 };
 
-/* The same seed gives the same launches, among `count` vectors. */
+/* The same seed gives the same launches, among `count` vectors. From 100 up they have priorities.
+ */
 static void insert_round(starpu_data_handle_t *vectors, int count, int launches,
                          unsigned short seed)
 {
@@ -20,19 +21,24 @@ static void insert_round(starpu_data_handle_t *vectors, int count, int launches,
                              b = vectors[(first + 1 + nrand48(state) % (count - 1)) % count];
         /* Launches of unlike lengths overtake each other if an edge is missing. */
         const unsigned length = nrand48(state) % 2 ? N : LONG;
-        const int place = (int)launch % N;
+        const int place = (int)launch % N,
+                  priority = seed < 100 ? 0 : (int)(nrand48(state) % 5) - 2;
         switch (nrand48(state) % 4) {
         case 0:
-            INSERT(&churn, YOKE_RANGE(length), STARPU_RW, a, YOKE_ARG(launch));
+            INSERT(&churn, YOKE_RANGE(length), STARPU_RW, a, YOKE_ARG(launch), STARPU_PRIORITY,
+                   priority);
             break;
         case 1:
-            INSERT(&mirror, YOKE_RANGE(length), STARPU_R, a, STARPU_RW, b, YOKE_ARG(length));
+            INSERT(&mirror, YOKE_RANGE(length), STARPU_R, a, STARPU_RW, b, YOKE_ARG(length),
+                   STARPU_PRIORITY, priority);
             break;
         case 2:
-            INSERT(&total_up, YOKE_RANGE(length), STARPU_R, a, STARPU_RW, b, YOKE_ARG(place));
+            INSERT(&total_up, YOKE_RANGE(length), STARPU_R, a, STARPU_RW, b, YOKE_ARG(place),
+                   STARPU_PRIORITY, priority);
             break;
         default:
-            INSERT(&absorb, YOKE_RANGE(length), STARPU_R, a, STARPU_RW, b);
+            INSERT(&absorb, YOKE_RANGE(length), STARPU_R, a, STARPU_RW, b, STARPU_PRIORITY,
+                   priority);
         }
     }
 }
@@ -70,6 +76,15 @@ Test(recordings, a_replay_is_one_task)
         cr_assert_eq(compare(2 + seed, 1 + 3 * seed, 40, seed), 1);
     cr_assert_eq(compare(5, 9, 500, 99), 1);
     cr_assert(!backend_is("cuda") || yoke_stats_read().graph_hits);
+}
+
+Test(recordings, a_task_graph_is_one_task_and_builds_no_graph)
+{
+    start();
+    for (unsigned short seed = 101; seed < 104; seed++)
+        cr_assert_eq(compare(7 * (seed - 100), 300, 1, seed), 1);
+    cr_assert_eq(yoke_stats_read().graph_builds, 0);
+    cr_assert_eq(compare(6, 20, 3, 105), 1);
 }
 
 Test(recordings, a_round_too_large_for_one_task_is_inserted)

@@ -39,7 +39,7 @@ static void apply(const struct graph *graph, int row, int column, int k)
 {
     const bool upper = graph->upper;
     struct yoke_tile_operation operation = {.target = tile(graph, row, column),
-                                            .call = {upper, {upper, !upper}},
+                                            .call = {upper, .transposed = {upper, !upper}},
                                             .row = row,
                                             .priority = priority_of(row, column, k),
                                             .is_last = k == column};
@@ -50,7 +50,7 @@ static void apply(const struct graph *graph, int row, int column, int k)
     } else if (k == column) {
         operation.kernel = YOKE_TRSM;
         operation.others[0] = tile(graph, k, k);
-        operation.call = (struct yoke_tile_call){upper, {true}, .on_right = !upper};
+        operation.call = (struct yoke_tile_call){upper, .transposed = {true}, .on_right = !upper};
     } else if (row == column) {
         operation.kernel = YOKE_SYRK;
         operation.others[0] = tile(graph, row, k);

@@ -24,7 +24,7 @@ static void apply(const struct graph *graph, int row, int k, bool is_backward)
                                .others = {transposed ? yoke_tile_at(graph->factor, k, row)
                                                      : yoke_tile_at(graph->factor, row, k),
                                           distance ? yoke_tile_at(graph->sides, k, column) : NULL},
-                               .call = {graph->upper, {transposed}},
+                               .call = {graph->upper, .transposed = {transposed}},
                                .priority = 2 - MAX(distance, 1),
                                .is_last = is_backward && !distance});
 }

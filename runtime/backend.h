@@ -80,6 +80,9 @@ struct yoke_backend {
     yoke_status (*run_on_stream)(struct yoke_device *device, void *stream,
                                  const struct yoke_sequence *sequence, void **scratch,
                                  size_t scratch_bytes);
+
+    /* Replaces those of StarPU's ways to copy a matrix that are slow for a tile. May be NULL. */
+    void (*mend_matrix_copies)(struct starpu_data_copy_methods *methods);
 };
 
 /* Every backend, the best first, up to one with no name. `backend` is NULL if it was not built. */

@@ -24,7 +24,7 @@ if(YOKE_HAS_OPENCL)
   target_link_libraries(yoke-tests PRIVATE PkgConfig::OpenCL)
 endif()
 if(YOKE_HAS_CUDA)
-  target_sources(yoke-tests PRIVATE interop/cuda.c interop/nvrtc.c)
+  target_sources(yoke-tests PRIVATE interop/cuda.c interop/cuda_batch.c interop/nvrtc.c)
   target_link_libraries(yoke-tests PRIVATE CUDA::cudart CUDA::nvrtc)
 endif()
 

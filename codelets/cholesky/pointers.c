@@ -2,6 +2,10 @@
 
 #include "batch.h"
 #include "batching/recording.h"
+#include "tasks/stream.h"
+
+extern struct yoke_kernel yoke_factor_batch, yoke_factor_batch_f32, yoke_solve_batch,
+    yoke_solve_batch_f32;
 
 _Static_assert(sizeof(void *) == sizeof(int64_t), "the kernels read pointers as int64_t");
 
@@ -183,6 +187,32 @@ static yoke_status run_on_host_memory(const struct pointer_call *call)
     return yoke_take_deferred_failure();
 }
 
+/* The device sorts a batch sooner than a plan's bins would reach it. */
+static yoke_status run_on_stream(const struct pointer_call *call)
+{
+    struct yoke_stream stream;
+    YOKE_TRY(yoke_stream_find(call->place.device, call->place.stream, &stream));
+    struct yoke_batch_solve_call value = value_of(call, call->place.plan);
+    value.factors.is_binned = false;
+    const bool is_float = call->element_size == sizeof(float);
+    const void *unused = call->orders;
+    if (call->is_solve)
+        return yoke_stream_launch(
+            stream, is_float ? &yoke_solve_batch_f32 : &yoke_solve_batch,
+            yoke_range_make(0, call->count, 0, howmany(call->columns, YOKE_SIDES_A_TEAM), 0, 1),
+            (const void *[]){unused, call->matrices, call->orders, call->strides, unused,
+                             call->info, unused, call->sides, call->side_strides},
+            &value, 0);
+    const size_t work =
+        value.factors.largest > YOKE_BIN_STEP ? YOKE_BATCH_WORK((size_t)call->count) : 0;
+    return yoke_stream_launch(
+        stream, is_float ? &yoke_factor_batch_f32 : &yoke_factor_batch,
+        yoke_range_make(0, call->count, YOKE_ALL_ORDERS, YOKE_ALL_ORDERS + 1, 0, 1),
+        (const void *[]){unused, call->matrices, call->orders, call->strides, unused, call->info,
+                         NULL},
+        &value.factors, work * sizeof(int));
+}
+
 static yoke_status run(struct pointer_call call, const struct yoke_batch_place *place)
 {
     if (place)
@@ -193,9 +223,7 @@ static yoke_status run(struct pointer_call call, const struct yoke_batch_place *
     if (!call.orders || !call.matrices || !call.strides || !call.info ||
         (call.is_solve && (!call.sides || !call.side_strides)))
         return yoke_fail(YOKE_INVALID, "one of the batch's arrays is NULL");
-    if (call.place.on_device)
-        return yoke_fail(YOKE_INVALID, "arrays in a device's memory are not supported");
-    return run_on_host_memory(&call);
+    return call.place.on_device ? run_on_stream(&call) : run_on_host_memory(&call);
 }
 
 static yoke_status factor(size_t element_size, enum yoke_triangle triangle, const int *orders,

@@ -1,20 +1,10 @@
 /* Life inside a program that already owns the GPU. */
 
+#include "interop/cuda_fixture.h"
 #include "krylov/systems.h"
 #include "support/integers.h"
 
-#include <cuda_runtime_api.h>
 #include <unistd.h>
-
-#define CUDA(call) cr_assert_eq(call, cudaSuccess)
-
-static void need_gpu(void)
-{
-    int count = 0;
-    only_on("cuda");
-    if (cudaGetDeviceCount(&count) != cudaSuccess || !count)
-        cr_skip_test("there is no NVIDIA GPU");
-}
 
 TestSuite(cuda, .init = need_gpu, .fini = stop);
 

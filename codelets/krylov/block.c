@@ -1,3 +1,4 @@
+#include "batching/recording.h"
 #include "kernels/program.h"
 #include "solver.h"
 
@@ -100,6 +101,19 @@ yoke_status yoke_block_copy(struct yoke_block *block, starpu_data_handle_t from,
     LAUNCH(block, yoke_copy, YOKE_RANGE(count), BUFFERS(from, to), YOKE_ARG(from_first),
            YOKE_ARG(to_first));
     return YOKE_OK;
+}
+
+yoke_status yoke_submit_once(const struct yoke_solver *solver, yoke_status (*submit)(void *context),
+                             void *context)
+{
+    if (solver->options.schedule == YOKE_SCHEDULE_INSERTED)
+        return submit(context);
+    struct yoke_recording *recording = NULL;
+    yoke_status status = yoke_record(submit, context, YOKE_SINGLE_FILE, &recording);
+    if (status == YOKE_OK)
+        status = yoke_replay(recording, 1, NULL);
+    yoke_recording_destroy(recording);
+    return status;
 }
 
 yoke_status yoke_fetch(starpu_data_handle_t handle)

@@ -15,11 +15,12 @@ extern struct yoke_kernel yoke_cg_start, yoke_cg_decide, yoke_cg_pass, yoke_cg_r
 static yoke_status equip(struct yoke_block *block)
 {
     const size_t rows = (size_t)block->span.rows;
-    const size_t for_operator = block->solver->options.inverse.submit ? rows : 0;
+    const bool has_operator = block->solver->options.inverse.submit;
     YOKE_TRY(yoke_block_add_doubles(block, (size_t)block->span.width, &block->v));
     YOKE_TRY(yoke_block_add_doubles(block, rows, &block->x));
-    YOKE_TRY(yoke_block_add_doubles(block, for_operator, &block->g));
-    YOKE_TRY(yoke_block_add_doubles(block, for_operator, &block->u));
+    YOKE_TRY(yoke_block_add_doubles(block, has_operator ? rows : 0, &block->u));
+    if (has_operator)
+        YOKE_TRY(yoke_block_add_doubles(block, rows, &block->g));
     LOAD(block, &yoke_cg_start, &yoke_cg_decide, &yoke_cg_pass, &yoke_cg_recall);
     return YOKE_OK;
 }
@@ -90,7 +91,7 @@ const struct yoke_iteration yoke_cg_iteration = {equip,  start,        step,
 
 /* Compares zᵀA·y with yᵀA·z, for random y and z. That takes two products, whatever the layout, and
  * serves an operator too. */
-yoke_status yoke_probe_symmetry(struct yoke_solver *solver, bool *is_symmetric)
+yoke_status yoke_probe_symmetry(struct yoke_solver *solver)
 {
     for (int swapped = 0; swapped < 2; swapped++) {
         FOR_BLOCKS(block, solver)
@@ -101,11 +102,15 @@ yoke_status yoke_probe_symmetry(struct yoke_solver *solver, bool *is_symmetric)
                                    (struct yoke_product){.with_r = true, .always = true}));
         YOKE_TRY(yoke_collect_sums(solver));
         LAUNCH(solver->blocks, yoke_read_probe, DECIDE(solver->blocks->sums),
-               BUFFERS(solver->history), YOKE_ARG(swapped));
+               BUFFERS(solver->facts), YOKE_ARG(swapped));
     }
-    YOKE_TRY(yoke_fetch(solver->history));
-    const double *squares = solver->home.history, *crossed = squares + 2;
-    const double size = sqrt(squares[0] + squares[1]) + fabs(crossed[0]) + fabs(crossed[1]);
-    *is_symmetric = !(fabs(crossed[0] - crossed[1]) > MOST_ASYMMETRY * size);
     return YOKE_OK;
+}
+
+bool yoke_probe_shows_symmetry(const struct yoke_solver *solver)
+{
+    const double *squares = solver->home.facts.reals + YOKE_FACT_SQUARES;
+    const double *crossed = solver->home.facts.reals + YOKE_FACT_CROSSED;
+    const double size = sqrt(squares[0] + squares[1]) + fabs(crossed[0]) + fabs(crossed[1]);
+    return !(fabs(crossed[0] - crossed[1]) > MOST_ASYMMETRY * size);
 }

@@ -121,11 +121,11 @@ YOKE_KERNEL(yoke_draw_probes, YOKE_IN(double, jacobi), YOKE_INOUT(double, p), YO
     }
 }
 
-YOKE_KERNEL(yoke_read_probe, DECIDING, YOKE_INOUT(double, results), YOKE_VALUE(int, swapped))
+YOKE_KERNEL(yoke_read_probe, DECIDING, YOKE_INOUT(double, facts), YOKE_VALUE(int, swapped))
 {
     fold_teams(sums, sum_count, TERM_PITCH, totals);
     YOKE_SPREAD(lane, 1) {
-        results[swapped] = totals[T_W];
-        results[2 + swapped] = totals[T_P];
+        facts[YOKE_FACT_SQUARES + swapped] = totals[T_W];
+        facts[YOKE_FACT_CROSSED + swapped] = totals[T_P];
     }
 }

@@ -6,9 +6,8 @@ extern struct yoke_kernel yoke_survey_rows, yoke_survey_columns, yoke_read_offse
     yoke_count_strays, yoke_pad_columns, yoke_pad_values, yoke_find_first_rows, yoke_keep_diagonal,
     yoke_multiply, yoke_multiply_tiles, yoke_add_carries, yoke_weigh;
 
-/* The product unrolls a row. Padding that costs less than a launch, or than the pass that tiles
- * add, is worth having. */
-enum { WIDEST_PADDED_ROW = 32, FREE_PADDING = 20000 };
+/* Padding that costs less than a launch, or than the pass that tiles add, is worth having. */
+enum { FREE_PADDING = 20000 };
 #define MOST_PADDING 1.3
 
 static int count_tiles(const struct yoke_block *block)
@@ -16,56 +15,46 @@ static int count_tiles(const struct yoke_block *block)
     return MAX(howmany(block->pattern.entries, YOKE_TILE_ENTRIES), 1);
 }
 
-static yoke_status survey_rows(struct yoke_block *block, const struct yoke_matrix *matrix,
-                               struct yoke_pattern *pattern)
+static yoke_status submit_survey(void *context)
 {
-    const struct yoke_solver *solver = block->solver;
-    const int room = (int)MIN(starpu_vector_get_nx(matrix->columns), YOKE_MAX_ENTRIES);
-    *pattern = (struct yoke_pattern){.rows = matrix->rows, .base = matrix->base, .entries = room};
-    LAUNCH(block, yoke_survey_rows, YOKE_RANGE(matrix->rows),
-           BUFFERS(matrix->row_starts, solver->facts[0], solver->facts[1], solver->facts[2]),
-           YOKE_ARG(*pattern));
-    for (int i = 0; i < YOKE_FACT_COUNT; i++)
-        YOKE_TRY(yoke_fetch(solver->facts[i]));
-    const int64_t *facts = solver->home.facts;
-    if (facts[0] != INT64_MAX)
-        return yoke_fail(YOKE_INVALID,
-                         "row_starts is wrong at row %ld: it must rise from the base, %d, by no "
-                         "more than the %d entries that `columns` has",
-                         facts[0] + matrix->base, matrix->base, room);
-    pattern->width = (int)(facts[1] >> 32);
-    pattern->widest_row = (int)(facts[1] & INT32_MAX);
-    pattern->entries = (int)facts[2];
-    return YOKE_OK;
-}
-
-yoke_status yoke_survey(struct yoke_block *block, const struct yoke_matrix *matrix,
-                        struct yoke_pattern *pattern)
-{
-    const struct yoke_solver *solver = block->solver;
-    YOKE_TRY(survey_rows(block, matrix, pattern));
-    LAUNCH(block, yoke_survey_columns, YOKE_RANGE(pattern->entries),
-           BUFFERS(matrix->columns, solver->facts[0]), YOKE_ARG(*pattern));
-    YOKE_TRY(yoke_fetch(solver->facts[0]));
-    if (solver->home.facts[0] != INT64_MAX)
-        return yoke_fail(YOKE_INVALID, "the column of entry %ld is not from %d to %d",
-                         solver->home.facts[0] + matrix->base, matrix->base,
-                         matrix->rows - 1 + matrix->base);
-    return YOKE_OK;
-}
-
-static yoke_status find_diagonals(struct yoke_block *block, bool *holds_all)
-{
-    const struct yoke_solver *solver = block->solver;
-    YOKE_TRY(yoke_block_register(block, NULL, (size_t)block->pattern.width, sizeof(int),
-                                 &block->indices));
-    LAUNCH(block, yoke_read_offsets, YOKE_RANGE(block->pattern.width),
-           BUFFERS(block->starts, block->columns, block->indices), YOKE_ARG(block->pattern));
+    struct yoke_block *block = context;
+    starpu_data_handle_t facts = block->solver->facts;
+    YOKE_TRY(yoke_block_fill(block, facts, 0)); /* It is sooner done than sending them there. */
+    LAUNCH(block, yoke_survey_rows, YOKE_RANGE(block->span.rows), BUFFERS(block->starts, facts),
+           YOKE_ARG(block->pattern), VALUE(int, YOKE_FACT_WIDEST));
+    LAUNCH(block, yoke_survey_columns, YOKE_RANGE(block->pattern.entries),
+           BUFFERS(block->starts, block->columns, facts), YOKE_ARG(block->pattern),
+           VALUE(int, YOKE_FACT_BAD_ENTRY), YOKE_ARG(block->span.width));
+    LAUNCH(block, yoke_read_offsets, YOKE_RANGE(starpu_vector_get_nx(block->indices)),
+           BUFFERS(block->starts, block->columns, facts, block->indices), YOKE_ARG(block->pattern));
     LAUNCH(block, yoke_count_strays, YOKE_RANGE(block->span.rows),
-           BUFFERS(block->starts, block->columns, block->indices, solver->facts[0]),
-           YOKE_ARG(block->pattern));
-    YOKE_TRY(yoke_fetch(solver->facts[0]));
-    *holds_all = !solver->home.facts[0];
+           BUFFERS(block->starts, block->columns, block->indices, facts), YOKE_ARG(block->pattern),
+           VALUE(int, YOKE_FACT_STRAYS));
+    return YOKE_OK;
+}
+
+yoke_status yoke_block_survey(struct yoke_block *block, int base)
+{
+    struct yoke_solver *solver = block->solver;
+    const int room = (int)MIN(starpu_vector_get_nx(block->columns), YOKE_MAX_ENTRIES);
+    block->pattern = (struct yoke_pattern){.rows = block->span.rows, .base = base, .entries = room};
+    YOKE_TRY(
+        yoke_block_register(block, NULL, YOKE_WIDEST_PADDED_ROW + 1, sizeof(int), &block->indices));
+    YOKE_TRY(yoke_submit_once(solver, submit_survey, block));
+    YOKE_TRY(yoke_fetch(solver->facts));
+
+    const int64_t *facts = solver->home.facts.integers;
+    if (YOKE_RANK_OF(facts[YOKE_FACT_WIDEST]) == YOKE_BAD_ROW)
+        return yoke_fail(YOKE_INVALID,
+                         "row_starts is wrong at row %d: it must rise from the base, %d, by no "
+                         "more than the %d entries that `columns` has",
+                         YOKE_BAD_ROW - YOKE_ROW_OF(facts[YOKE_FACT_WIDEST]) + base, base, room);
+    if (facts[YOKE_FACT_BAD_ENTRY] != INT64_MAX)
+        return yoke_fail(YOKE_INVALID, "the column of entry %ld is not from %d to %d",
+                         facts[YOKE_FACT_BAD_ENTRY] + base, base, block->span.width - 1 + base);
+    block->pattern.width = YOKE_RANK_OF(facts[YOKE_FACT_WIDEST]);
+    block->pattern.entries = (int)facts[YOKE_FACT_ENTRIES];
+    block->has_strays = facts[YOKE_FACT_STRAYS];
     return YOKE_OK;
 }
 
@@ -73,7 +62,7 @@ static yoke_status choose_layout(struct yoke_block *block)
 {
     const struct yoke_pattern pattern = block->pattern;
     const enum yoke_sparse_layout wanted = block->solver->options.layout;
-    const bool can_pad = pattern.width && pattern.width <= WIDEST_PADDED_ROW;
+    const bool can_pad = pattern.width && pattern.width <= YOKE_WIDEST_PADDED_ROW;
     const bool pads_well = (double)pattern.width * block->span.pitch <=
                            MIN(MOST_PADDING * pattern.entries + FREE_PADDING, YOKE_MAX_EXTENT);
     block->layout = wanted                 ? wanted
@@ -82,20 +71,21 @@ static yoke_status choose_layout(struct yoke_block *block)
     if (block->layout != YOKE_LAYOUT_TILES && !can_pad)
         return yoke_fail(YOKE_INVALID,
                          "that layout needs a longest row of 1 to %d entries, and this has %d",
-                         WIDEST_PADDED_ROW, pattern.width);
-    bool holds_all = true;
-    if (block->layout == YOKE_LAYOUT_DIAGONALS)
-        YOKE_TRY(find_diagonals(block, &holds_all));
-    if (!holds_all && wanted)
-        return yoke_fail(YOKE_INVALID, "some entries are off the diagonals of the longest row");
-    block->layout = holds_all ? block->layout : YOKE_LAYOUT_ROWS;
+                         YOKE_WIDEST_PADDED_ROW, pattern.width);
+    if (block->layout == YOKE_LAYOUT_DIAGONALS && block->has_strays) {
+        if (wanted)
+            return yoke_fail(YOKE_INVALID, "some entries are off the diagonals of the longest row");
+        block->layout = YOKE_LAYOUT_ROWS;
+    }
     return YOKE_OK;
 }
 
 static yoke_status lay_tiles(struct yoke_block *block)
 {
     const int tiles = count_tiles(block);
-    YOKE_TRY(yoke_block_add_doubles(block, (size_t)block->pattern.entries, &block->values));
+    YOKE_TRY(yoke_block_register(block, NULL, (size_t)block->pattern.entries, sizeof(double),
+                                 &block->values));
+    YOKE_TRY(yoke_block_fill(block, block->jacobi, 0));
     YOKE_TRY(yoke_block_add_doubles(block, (size_t)tiles, &block->carries));
     YOKE_TRY(yoke_block_register(block, NULL, (size_t)tiles + 1, sizeof(int), &block->indices));
     LAUNCH(block, yoke_find_first_rows, YOKE_RANGE(tiles + 1),
@@ -141,7 +131,7 @@ yoke_status yoke_block_take_values(struct yoke_block *block, starpu_data_handle_
 {
     if (block->layout == YOKE_LAYOUT_TILES) {
         /* The diagonal's own product with ones adds up any repeats in a fixed order. */
-        LAUNCH(block, yoke_keep_diagonal, YOKE_RANGE(block->pattern.entries),
+        LAUNCH(block, yoke_keep_diagonal, YOKE_RANGE(starpu_vector_get_nx(block->values)),
                BUFFERS(block->starts, block->columns, values, block->values),
                YOKE_ARG(block->pattern));
         YOKE_TRY(yoke_block_fill(block, block->trial, 1));

@@ -5,36 +5,48 @@
 #define FOR_ENTRIES(e, row) \
     YOKE_LOOP(e, starts[row] - pattern.base, starts[(row) + 1] - pattern.base)
 
-/* Here `pattern.entries` is the room in the arrays. `widest` is a length, and then its row. */
-YOKE_KERNEL(yoke_survey_rows, YOKE_IN(int, starts), YOKE_MIN(int64_t, bad_row),
-            YOKE_MAX(int64_t, widest), YOKE_MAX(int64_t, entries),
-            YOKE_VALUE(struct yoke_pattern, pattern))
+/* In the survey `pattern.entries` is the room in the arrays. The host looks only after its last
+ * launch, so each must be safe on whatever the ones before it have found. */
+YOKE_KERNEL(yoke_survey_rows, YOKE_IN(int, starts), YOKE_MAX_AT(int64_t, widest, fact),
+            YOKE_VALUE(struct yoke_pattern, pattern), YOKE_VALUE(int, fact))
 {
     YOKE_FOR(row) {
         const int64_t first = (int64_t)starts[row] - pattern.base,
                       end = (int64_t)starts[row + 1] - pattern.base;
         const bool is_bad = (end < first) | (end > pattern.entries) | ((row == 0) & (first != 0));
-        YOKE_REDUCE(bad_row, is_bad ? row : INT64_MAX);
-        YOKE_REDUCE(widest, is_bad ? 0 : (end - first) << 32 | row);
-        YOKE_REDUCE(entries, end);
+        YOKE_REDUCE(widest, YOKE_RANKED(is_bad ? YOKE_BAD_ROW : end - first,
+                                        is_bad ? YOKE_BAD_ROW - row : row));
     }
 }
 
-YOKE_KERNEL(yoke_survey_columns, YOKE_IN(int, columns), YOKE_MIN(int64_t, bad_entry),
-            YOKE_VALUE(struct yoke_pattern, pattern))
+YOKE_KERNEL(yoke_survey_columns, YOKE_IN(int, starts), YOKE_IN(int, columns),
+            YOKE_MIN_AT(int64_t, bad_entry, fact), YOKE_VALUE(struct yoke_pattern, pattern),
+            YOKE_VALUE(int, fact), YOKE_VALUE(int, column_count))
 {
-    YOKE_FOR(e)
-        YOKE_REDUCE(bad_entry,
-                    (unsigned)columns[e] - pattern.base < (unsigned)pattern.rows ? INT64_MAX : e);
+    YOKE_FOR(e) {
+        const bool is_bad = (e + pattern.base < starts[pattern.rows]) &
+                            ((unsigned)columns[e] - pattern.base >= (unsigned)column_count);
+        YOKE_REDUCE(bad_entry, is_bad ? e : INT64_MAX);
+    }
 }
 
-/* The diagonals are those of the widest row. */
-YOKE_KERNEL(yoke_read_offsets, YOKE_IN(int, starts), YOKE_IN(int, columns), YOKE_OUT(int, offsets),
+/* The diagonals are those of the widest row. Their count comes last, and is 0 if that row is too
+ * wide or the matrix is bad. */
+YOKE_KERNEL(yoke_read_offsets, YOKE_IN(int, starts), YOKE_IN(int, columns),
+            YOKE_INOUT(int64_t, facts), YOKE_OUT(int, offsets),
             YOKE_VALUE(struct yoke_pattern, pattern))
 {
-    YOKE_FOR(j)
-        offsets[j] = columns[starts[pattern.widest_row] - pattern.base + j] - pattern.base -
-                     pattern.widest_row;
+    YOKE_FOR(j) {
+        const int width = YOKE_RANK_OF(facts[YOKE_FACT_WIDEST]);
+        const int row = YOKE_ROW_OF(facts[YOKE_FACT_WIDEST]);
+        const bool can_pad =
+            width <= YOKE_WIDEST_PADDED_ROW && facts[YOKE_FACT_BAD_ENTRY] == INT64_MAX;
+        const int count = can_pad ? width : 0;
+        offsets[j] =
+            j < count ? columns[starts[row] - pattern.base + j] - pattern.base - row : count;
+        if (j == 0)
+            facts[YOKE_FACT_ENTRIES] = (int64_t)starts[pattern.rows] - pattern.base;
+    }
 }
 
 /* Returns -1 if there is none. In a sorted row, the one at `likeliest` is right. */
@@ -47,14 +59,20 @@ YOKE_INLINE int find_diagonal(YOKE_GLOBAL const int *offsets, int count, int off
 }
 
 YOKE_KERNEL(yoke_count_strays, YOKE_IN(int, starts), YOKE_IN(int, columns), YOKE_IN(int, offsets),
-            YOKE_SUM(int64_t, strays), YOKE_VALUE(struct yoke_pattern, pattern))
+            YOKE_SUM_AT(int64_t, strays, fact), YOKE_VALUE(struct yoke_pattern, pattern),
+            YOKE_VALUE(int, fact))
 {
     YOKE_FOR(row) {
+        const int count = offsets[YOKE_WIDEST_PADDED_ROW];
         int j = -1;
-        FOR_ENTRIES(e, row) {
-            j = find_diagonal(offsets, pattern.width, columns[e] - pattern.base - row, j + 1);
-            YOKE_REDUCE(strays, j < 0);
-        }
+        if (count)
+            FOR_ENTRIES(e, row) {
+                j = find_diagonal(offsets, count, columns[e] - pattern.base - row, j + 1);
+                if (j < 0) {
+                    YOKE_REDUCE(strays, 1);
+                    break;
+                }
+            }
     }
 }
 
@@ -94,13 +112,15 @@ YOKE_KERNEL(yoke_pad_values, YOKE_IN(int, starts), YOKE_IN(int, columns), YOKE_I
     }
 }
 
-YOKE_KERNEL(yoke_invert_diagonal, YOKE_INOUT(double, diagonal), YOKE_MIN(int64_t, zero_row),
-            YOKE_MIN(int64_t, unpositive_row))
+YOKE_KERNEL(yoke_invert_diagonal, YOKE_INOUT(double, diagonal), YOKE_MIN_AT(int64_t, worst, fact),
+            YOKE_VALUE(int, fact))
 {
     YOKE_FOR(row) {
         const double entry = diagonal[row];
         diagonal[row] = 1 / entry;
-        YOKE_REDUCE(zero_row, fabs(entry) < DBL_MIN ? row : INT64_MAX);
-        YOKE_REDUCE(unpositive_row, entry <= 0 ? row : INT64_MAX);
+        const int flaw = fabs(entry) < DBL_MIN ? (entry > 0 ? YOKE_FLAW_TINY : YOKE_FLAW_ZERO)
+                         : entry < 0           ? YOKE_FLAW_NEGATIVE
+                                               : YOKE_FLAW_NONE;
+        YOKE_REDUCE(worst, YOKE_RANKED(flaw, row));
     }
 }

@@ -3,7 +3,7 @@
 
 #include "solver.h"
 
-#include "batching/recording.h"
+#include "yoke/record.h"
 
 #include <math.h>
 
@@ -94,19 +94,6 @@ static yoke_status keep_if_best(void *context)
     return YOKE_OK;
 }
 
-/* As one task, where the solver is recorded: each would cost more than a small launch does. */
-static yoke_status submit_once(yoke_status (*submit)(void *context), struct solve *solve)
-{
-    if (!solve->solver->round)
-        return submit(solve);
-    struct yoke_recording *recording = NULL;
-    yoke_status status = yoke_record(submit, solve, YOKE_SINGLE_FILE, &recording);
-    if (status == YOKE_OK)
-        status = yoke_replay(recording, 1, NULL);
-    yoke_recording_destroy(recording);
-    return status;
-}
-
 /* A step's estimate is known only at the next, or when the run halts. */
 static yoke_status report_history(struct solve *solve, bool is_over)
 {
@@ -137,11 +124,11 @@ static yoke_status take_run(struct solve *solve)
     struct yoke_solver *solver = solve->solver;
     const struct yoke_progress *now = &solver->home.progress;
     struct yoke_progress mark = {.steps = PATIENCE / 2, .best = INFINITY};
-    YOKE_TRY(submit_once(open_run, solve));
+    YOKE_TRY(yoke_submit_once(solver, open_run, solve));
     solve->goal.from_x = true;
     for (int steps = 0, is_over = false; !is_over; steps = now->steps) {
         YOKE_TRY(iterate(solver, MIN(MAX(steps, FIRST_LEG), longest_leg(solver))));
-        YOKE_TRY(submit_once(keep_if_best, solve));
+        YOKE_TRY(yoke_submit_once(solver, keep_if_best, solve));
         YOKE_TRY(yoke_fetch(solver->progress));
         if (now->halt == YOKE_HALT_NOT_FINITE)
             return yoke_fail(YOKE_INVALID,

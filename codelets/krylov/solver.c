@@ -99,47 +99,57 @@ static yoke_status share_numbers(struct yoke_solver *solver)
                                  &solver->progress));
     YOKE_TRY(yoke_block_register(block, solver->home.history, YOKE_HISTORY_LENGTH, sizeof(double),
                                  &solver->history));
-    for (int i = 0; i < YOKE_FACT_COUNT; i++)
-        YOKE_TRY(yoke_block_register(block, &solver->home.facts[i], 1, sizeof(int64_t),
-                                     &solver->facts[i]));
-    return yoke_block_add_doubles(block, YOKE_STATE_SIZE((size_t)solver->options.shadows),
-                                  &solver->state);
+    return yoke_block_register(block, &solver->home.facts, YOKE_FACT_COUNT, sizeof(int64_t),
+                               &solver->facts);
 }
 
+/* The first block holds the whole matrix until it is split. */
 static yoke_status take_pattern(struct yoke_solver *solver, const struct yoke_matrix *matrix)
 {
-    struct yoke_block *block = solver->blocks;
-    struct yoke_pattern pattern = {0};
-    if (!matrix->product.submit)
-        YOKE_TRY(yoke_survey(block, matrix, &pattern));
-    solver->entries = pattern.entries;
-    if (solver->block_count > 1)
-        return yoke_split_pattern(solver, matrix);
-    block->span.rows = block->span.width = matrix->rows;
-    block->pattern = pattern;
-    block->starts = matrix->row_starts;
-    block->columns = matrix->columns;
+    struct yoke_block *first = solver->blocks;
+    first->span.rows = first->span.width = matrix->rows;
+    if (matrix->product.submit)
+        return YOKE_OK;
+    first->starts = matrix->row_starts;
+    first->columns = matrix->columns;
+    YOKE_TRY(yoke_block_survey(first, matrix->base));
+    solver->entries = first->pattern.entries;
+    if (solver->block_count == 1)
+        return YOKE_OK;
+    YOKE_TRY(yoke_split_pattern(solver, matrix));
+    FOR_BLOCKS(block, solver)
+        YOKE_TRY(yoke_block_survey(block, 0));
     return YOKE_OK;
 }
 
 static yoke_status equip(struct yoke_block *block)
 {
     const struct yoke_solver *solver = block->solver;
+    const size_t rows = (size_t)block->span.rows;
     yoke_block_lay_teams(block);
-    if (solver->product.submit)
+    YOKE_TRY(yoke_block_register(block, NULL, rows, sizeof(double), &block->jacobi));
+    if (solver->product.submit) {
         LOAD(block, &yoke_weigh);
-    else
-        YOKE_TRY(yoke_block_lay_out(block));
-    starpu_data_handle_t *const vectors[] = {&block->jacobi, &block->t, &block->r, &block->xs,
-                                             &block->base};
-    for (int i = 0; i < COUNT_OF(vectors); i++)
-        YOKE_TRY(yoke_block_add_doubles(block, (size_t)block->span.rows, vectors[i]));
-    YOKE_TRY(yoke_block_add_doubles(block, (size_t)block->span.width, &block->trial));
-    if (solver->product.submit)
         YOKE_TRY(yoke_block_fill(block, block->jacobi, 1));
+    } else {
+        YOKE_TRY(yoke_block_lay_out(block));
+    }
+    starpu_data_handle_t *const vectors[] = {&block->t, &block->r, &block->xs, &block->base};
+    for (int i = 0; i < COUNT_OF(vectors); i++)
+        YOKE_TRY(yoke_block_add_doubles(block, rows, vectors[i]));
+    YOKE_TRY(yoke_block_add_doubles(block, (size_t)block->span.width, &block->trial));
     LOAD(block, &yoke_copy);
     YOKE_TRY(yoke_load_checks(block));
     return solver->iteration->equip(block);
+}
+
+static yoke_status equip_all(struct yoke_solver *solver)
+{
+    YOKE_TRY(yoke_block_add_doubles(
+        solver->blocks, YOKE_STATE_SIZE((size_t)solver->options.shadows), &solver->state));
+    FOR_BLOCKS(block, solver)
+        YOKE_TRY(equip(block));
+    return yoke_add_sums(solver);
 }
 
 static yoke_status submit_round(void *context)
@@ -150,49 +160,65 @@ static yoke_status submit_round(void *context)
     return YOKE_OK;
 }
 
-/* Gives the first row whose diagonal entry is 0, or -1. */
-static yoke_status take_values(struct yoke_solver *solver, starpu_data_handle_t values,
-                               int64_t *zero_row)
+struct update {
+    struct yoke_solver *solver;
+    starpu_data_handle_t values;
+};
+
+/* The first one also equips the blocks, so that all of set-up after the survey is one task. */
+static yoke_status submit_update(void *context)
 {
-    if (solver->block_count > 1)
-        yoke_split_values(solver, values);
-    FOR_BLOCKS(block, solver) {
-        YOKE_TRY(yoke_block_take_values(block, block->given_values ? block->given_values : values));
-        LAUNCH(block, yoke_invert_diagonal, YOKE_RANGE(block->span.rows),
-               BUFFERS(block->jacobi, solver->facts[0], solver->facts[1]));
-        YOKE_TRY(yoke_fetch(solver->facts[0]));
-        YOKE_TRY(yoke_fetch(solver->facts[1]));
-        if (*zero_row < 0 && solver->home.facts[0] != INT64_MAX)
-            *zero_row = block->span.first_row + solver->home.facts[0];
-        solver->has_positive_diagonal &= solver->home.facts[1] == INT64_MAX;
-    }
-    return YOKE_OK;
+    const struct update *update = context;
+    struct yoke_solver *solver = update->solver;
+    if (!solver->state)
+        YOKE_TRY(equip_all(solver));
+    if (!solver->product.submit)
+        FOR_BLOCKS(block, solver) {
+            YOKE_TRY(yoke_block_take_values(block, block->given_values ? block->given_values
+                                                                       : update->values));
+            LAUNCH(block, yoke_invert_diagonal, YOKE_RANGE(block->span.rows),
+                   BUFFERS(block->jacobi, solver->facts),
+                   VALUE(int, YOKE_FACT_DIAGONAL + (int)(block - solver->blocks)));
+        }
+    return solver->options.method == YOKE_METHOD_CG ? yoke_probe_symmetry(solver) : YOKE_OK;
+}
+
+/* The first row of the whole matrix whose diagonal entry has the worst flaw, ranked by that. */
+static int64_t worst_diagonal_entry(const struct yoke_solver *solver)
+{
+    int64_t worst = YOKE_RANKED(YOKE_FLAW_NONE, 0);
+    for (int i = 0; i < solver->block_count && !solver->product.submit; i++)
+        worst = MIN(worst, solver->home.facts.integers[YOKE_FACT_DIAGONAL + i] +
+                               solver->blocks[i].span.first_row);
+    return worst;
 }
 
 yoke_status yoke_solver_update(struct yoke_solver *solver, starpu_data_handle_t values)
 {
     YOKE_TRY(yoke_solver_check_call(solver));
     solver->is_ready = false;
-    solver->has_positive_diagonal = true;
-    int64_t zero_row = -1;
-    if (!solver->product.submit) {
+    if (!solver->product.submit)
         YOKE_TRY(
             yoke_check_vector("values", values, (size_t)solver->entries, sizeof(double), false));
-        YOKE_TRY(take_values(solver, values, &zero_row));
-    }
+    if (solver->block_count > 1)
+        yoke_split_values(solver, values);
+    YOKE_TRY(yoke_submit_once(solver, submit_update, &(struct update){solver, values}));
+    YOKE_TRY(yoke_fetch(solver->facts));
+
+    const int64_t worst = worst_diagonal_entry(solver);
+    const enum yoke_flaw flaw = (enum yoke_flaw)YOKE_RANK_OF(worst);
+    const bool can_divide = flaw >= YOKE_FLAW_NEGATIVE;
+    solver->has_positive_diagonal = flaw == YOKE_FLAW_NONE || flaw == YOKE_FLAW_TINY;
+    solver->is_symmetric = solver->options.method != YOKE_METHOD_CG ||
+                           !solver->has_positive_diagonal || yoke_probe_shows_symmetry(solver);
     solver->preconditioner = solver->options.preconditioner;
-    if (solver->preconditioner == YOKE_PRECONDITIONER_JACOBI && zero_row >= 0)
-        return yoke_fail(
-            YOKE_INVALID,
-            "Jacobi divides by the diagonal, which has a 0 in row %ld, counting from 1",
-            zero_row + 1);
+    if (solver->preconditioner == YOKE_PRECONDITIONER_JACOBI && !can_divide)
+        return yoke_fail(YOKE_INVALID,
+                         "Jacobi divides by the diagonal, which has a 0 in row %d, counting from 1",
+                         YOKE_ROW_OF(worst) + 1);
     if (solver->preconditioner == YOKE_PRECONDITIONER_AUTO)
-        solver->preconditioner = solver->product.submit || zero_row >= 0
-                                     ? YOKE_PRECONDITIONER_NONE
-                                     : YOKE_PRECONDITIONER_JACOBI;
-    solver->is_symmetric = true;
-    if (solver->options.method == YOKE_METHOD_CG && solver->has_positive_diagonal)
-        YOKE_TRY(yoke_probe_symmetry(solver, &solver->is_symmetric));
+        solver->preconditioner = solver->product.submit || !can_divide ? YOKE_PRECONDITIONER_NONE
+                                                                       : YOKE_PRECONDITIONER_JACOBI;
     if (solver->preconditioner != YOKE_PRECONDITIONER_JACOBI)
         FOR_BLOCKS(block, solver)
             YOKE_TRY(yoke_block_fill(block, block->jacobi, 1));
@@ -205,16 +231,13 @@ static yoke_status set_up(struct yoke_solver *solver, const struct yoke_matrix *
     YOKE_TRY(place_blocks(solver));
     YOKE_TRY(share_numbers(solver));
     YOKE_TRY(take_pattern(solver, matrix));
-    FOR_BLOCKS(block, solver)
-        YOKE_TRY(equip(block));
-    YOKE_TRY(yoke_add_sums(solver));
+    YOKE_TRY(yoke_solver_update(solver, matrix->values));
     const enum yoke_schedule schedule = solver->options.schedule;
-    if (schedule != YOKE_SCHEDULE_INSERTED)
-        YOKE_TRY(
-            yoke_record(submit_round, solver,
-                        schedule == YOKE_SCHEDULE_OVERLAPPED ? YOKE_BRANCHED : YOKE_SINGLE_FILE,
-                        &solver->round));
-    return yoke_solver_update(solver, matrix->values);
+    if (schedule == YOKE_SCHEDULE_INSERTED)
+        return YOKE_OK;
+    return yoke_record(submit_round, solver,
+                       schedule == YOKE_SCHEDULE_OVERLAPPED ? YOKE_BRANCHED : YOKE_SINGLE_FILE,
+                       &solver->round);
 }
 
 yoke_status yoke_solver_create(const struct yoke_matrix *matrix,

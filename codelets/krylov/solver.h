@@ -25,6 +25,7 @@ struct yoke_block {
 
     /* Its rows as they were given. Only a split matrix has `given_values`. */
     struct yoke_pattern pattern;
+    bool has_strays; /* Entries off the longest row's diagonals. */
     int first_entry;
     starpu_data_handle_t starts, columns, given_values;
 
@@ -54,7 +55,7 @@ struct yoke_iteration {
 
 extern const struct yoke_iteration yoke_idr_iteration, yoke_cg_iteration;
 
-enum { YOKE_FACT_COUNT = 3 };
+enum { YOKE_FACT_COUNT = YOKE_FACT_DIAGONAL + YOKE_MAX_BLOCKS };
 
 struct yoke_solver {
     struct yoke_solver_options options; /* With the defaults filled in. CG has 0 shadows. */
@@ -68,11 +69,14 @@ struct yoke_solver {
     enum yoke_preconditioner preconditioner;
 
     starpu_data_handle_t state;
-    starpu_data_handle_t progress, history, facts[YOKE_FACT_COUNT];
+    starpu_data_handle_t progress, history, facts;
     struct {
         struct yoke_progress progress;
         double history[YOKE_HISTORY_LENGTH];
-        int64_t facts[YOKE_FACT_COUNT];
+        union {
+            int64_t integers[YOKE_FACT_COUNT];
+            double reals[YOKE_FACT_COUNT];
+        } facts;
     } home; /* Of the handles that the host reads. */
 
     starpu_data_handle_t *owned;
@@ -97,6 +101,9 @@ yoke_status yoke_block_register(struct yoke_block *block, void *home, size_t cou
 yoke_status yoke_block_add_doubles(struct yoke_block *block, size_t count,
                                    starpu_data_handle_t *handle);
 
+/* As one task, where the solver is recorded: each would cost more than a small launch does. */
+yoke_status yoke_submit_once(const struct yoke_solver *solver, yoke_status (*submit)(void *context),
+                             void *context);
 /* Waits for a handle, and brings its home up to date. */
 yoke_status yoke_fetch(starpu_data_handle_t handle);
 
@@ -131,9 +138,8 @@ yoke_status yoke_block_copy(struct yoke_block *block, starpu_data_handle_t from,
 
 /* layout.c: a block's matrix */
 
-/* Checks the rows and columns, on the block's device, and completes `pattern`. */
-yoke_status yoke_survey(struct yoke_block *block, const struct yoke_matrix *matrix,
-                        struct yoke_pattern *pattern);
+/* Checks `starts` and `columns` against the span, on the block's device, and sets `pattern`. */
+yoke_status yoke_block_survey(struct yoke_block *block, int base);
 yoke_status yoke_block_lay_out(struct yoke_block *block);
 /* Takes the values of the block's rows, and leaves their diagonal in `jacobi`. */
 yoke_status yoke_block_take_values(struct yoke_block *block, starpu_data_handle_t values);
@@ -168,7 +174,9 @@ yoke_status yoke_add_sums(struct yoke_solver *solver);
 
 /* cg.c */
 
-yoke_status yoke_probe_symmetry(struct yoke_solver *solver, bool *is_symmetric);
+/* The first leaves its sums in `facts`, and the second reads them once those are fetched. */
+yoke_status yoke_probe_symmetry(struct yoke_solver *solver);
+bool yoke_probe_shows_symmetry(const struct yoke_solver *solver);
 
 /* solve.c */
 

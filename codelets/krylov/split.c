@@ -86,14 +86,8 @@ static yoke_status cut_out(struct yoke_block *block, const struct yoke_csr *whol
     HOLD(int, columns, block->columns, STARPU_W);
     for (int e = 0; e < pattern->entries; e++)
         columns[e] = places[given[e] - whole->base];
-    starts[0] = 0;
-    for (int row = 0; row < pattern->rows; row++) {
-        starts[row + 1] = whole->row_starts[first_row + row + 1] - whole->base - block->first_entry;
-        if (starts[row + 1] - starts[row] > pattern->width) {
-            pattern->width = starts[row + 1] - starts[row];
-            pattern->widest_row = row;
-        }
-    }
+    for (int row = 0; row <= pattern->rows; row++)
+        starts[row] = whole->row_starts[first_row + row] - whole->base - block->first_entry;
     return YOKE_OK;
 }
 

@@ -36,8 +36,30 @@ struct yoke_run {
 /* A matrix in compressed rows. */
 struct yoke_pattern {
     int rows, base, entries;
-    int width, widest_row;
+    int width; /* Of the longest row. */
 };
+
+/* What set-up learns on the device. Each is an element of one vector, which one fetch brings. */
+enum yoke_fact {
+    YOKE_FACT_WIDEST,    /* The longest row, ranked by its length; or else the first bad one. */
+    YOKE_FACT_BAD_ENTRY, /* The first whose column is out of range. */
+    YOKE_FACT_ENTRIES,
+    YOKE_FACT_STRAYS,                           /* Rows that leave the longest one's diagonals. */
+    YOKE_FACT_SQUARES,                          /* Two doubles of the test of symmetry, */
+    YOKE_FACT_CROSSED = YOKE_FACT_SQUARES + 2,  /* and two more. */
+    YOKE_FACT_DIAGONAL = YOKE_FACT_CROSSED + 2, /* For each block, a row ranked by its flaw. */
+};
+
+/* A row with a rank, so that one reduction finds both. */
+#define YOKE_RANKED(rank, row) ((int64_t)(rank) << 32 | (row))
+#define YOKE_RANK_OF(ranked) ((int)((ranked) >> 32))
+#define YOKE_ROW_OF(ranked) ((int)((ranked)&INT32_MAX))
+
+/* Bad rows outrank all lengths, and count down from this, so that the first is the greatest. */
+#define YOKE_BAD_ROW INT32_MAX
+
+/* Of a diagonal entry, from the worst. A tiny one is positive, but too small to divide by. */
+enum yoke_flaw { YOKE_FLAW_ZERO, YOKE_FLAW_TINY, YOKE_FLAW_NEGATIVE, YOKE_FLAW_NONE };
 
 struct yoke_product {
     int column;     /* Of the source. */
@@ -65,4 +87,5 @@ enum {
     YOKE_NORM_PITCH = 8,
     YOKE_LOADS_IN_FLIGHT = 16, /* Partial sums are padded with zeros to so many for each lane. */
     YOKE_TILE_ENTRIES = 1024,
+    YOKE_WIDEST_PADDED_ROW = 32, /* The product unrolls a row. */
 };

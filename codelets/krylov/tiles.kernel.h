@@ -24,13 +24,13 @@ YOKE_KERNEL(yoke_find_first_rows, YOKE_IN(int, starts), YOKE_OUT(int, first_rows
     }
 }
 
-/* Keeps the entries that lie in the row of their own column. */
+/* Keeps the entries that lie in the row of their own column. With none, `kept` has one element. */
 YOKE_KERNEL(yoke_keep_diagonal, YOKE_IN(int, starts), YOKE_IN(int, columns),
-            YOKE_IN(double, values), YOKE_INOUT(double, kept),
+            YOKE_IN(double, values), YOKE_OUT(double, kept),
             YOKE_VALUE(struct yoke_pattern, pattern))
 {
     YOKE_FOR(e) {
-        const int row = columns[e] - pattern.base, entry = e + pattern.base;
+        const int row = pattern.entries ? columns[e] - pattern.base : 0, entry = e + pattern.base;
         kept[e] =
             row < pattern.rows && starts[row] <= entry && entry < starts[row + 1] ? values[e] : 0;
     }

@@ -41,12 +41,24 @@ struct tile {
     YOKE_GLOBAL const double *values, *x;
     YOKE_GLOBAL const int *columns, *starts;
     int base, origin, count, last; /* The last is the matrix's. */
-    int first_row, end_of_rows;
+    int first_row, end_of_rows, rows;
 };
 
-YOKE_INLINE double term_of(struct tile tile, int e)
+/* In 64 bits, a CPU's compiler takes the base out of the loop. */
+#if ON_GPU
+typedef int place;
+#else
+typedef int64_t place;
+#endif
+
+YOKE_INLINE double term_of(struct tile tile, place e)
 {
-    return tile.values[e] * YOKE_GATHER(tile.x, tile.columns[e] - tile.base);
+    return tile.values[e] * YOKE_GATHER(tile.x, (place)tile.columns[e] - tile.base);
+}
+
+YOKE_INLINE int end_of(struct tile tile, int row)
+{
+    return min(tile.starts[row + 1] - tile.origin, tile.count);
 }
 
 #if ON_GPU
@@ -84,36 +96,89 @@ YOKE_INLINE double add_up(YOKE_SHARED const double *terms, YOKE_SHARED const dou
     return sum;
 }
 
-#else
-
-/* Leaves the sum of each row so far at each entry. A core would mispredict the end of each uneven
- * row, so there is one loop, whose sum is multiplied by 0 where a row starts. It takes two entries
- * a turn, which halves the chain of dependent operations. */
-YOKE_INLINE void prepare(struct tile tile, YOKE_SHARED double *terms, YOKE_SHARED double *runs)
+YOKE_INLINE void multiply_tile(struct tile tile, YOKE_SHARED double *terms,
+                               YOKE_SHARED double *runs, YOKE_GLOBAL double *carry,
+                               YOKE_GLOBAL double *t)
 {
-    YOKE_SPREAD(e, TILE)
-        terms[e] = 1;
-    YOKE_SPREAD(lane, 1) {
-        for (int row = tile.first_row; row < tile.end_of_rows; row++)
-            terms[tile.starts[row] - tile.origin] = 0;
-        double sum = 0;
-        int e = 0;
-        for (; e + 1 < tile.count; e += 2) {
-            const double first = term_of(tile, e), second = term_of(tile, e + 1);
-            const double keep_first = terms[e], keep_second = terms[e + 1];
-            terms[e] = sum * keep_first + first;
-            terms[e + 1] = sum = sum * (keep_first * keep_second) + (first * keep_second + second);
-        }
-        if (e < tile.count)
-            terms[e] = sum * terms[e] + term_of(tile, e);
-    }
+    prepare(tile, terms, runs);
+    YOKE_SWEEP(row, max(tile.first_row - 1, 0), tile.end_of_rows, LANES)
+        *(row < tile.first_row ? carry : t + row) =
+            add_up(terms, runs, max(tile.starts[row] - tile.origin, 0), end_of(tile, row));
 }
 
-YOKE_INLINE double add_up(YOKE_SHARED const double *terms, YOKE_SHARED const double *runs, int from,
-                          int to)
+#else
+
+/* A core mispredicts the end of a row whose length differs from the last one's, which costs what a
+ * scan adds to so many entries. But it learns all the rows of a small matrix. */
+#define ENTRIES_A_MISS 32
+#define LEARNT_ROWS 4096
+/* In fewer, each row's chain of additions is too long to overlap the next. */
+#define FEWEST_ROWS 8
+
+YOKE_INLINE bool suits_plain_loops(struct tile tile)
 {
-    const double last = terms[max(to - 1, 0)];
-    return from < to ? last : 0;
+    int misses = 0;
+    if (tile.rows > LEARNT_ROWS)
+        for (int row = tile.first_row + 1; row < tile.end_of_rows; row++)
+            misses +=
+                tile.starts[row + 1] - tile.starts[row] != tile.starts[row] - tile.starts[row - 1];
+    return tile.end_of_rows - tile.first_row >= FEWEST_ROWS && misses <= TILE / ENTRIES_A_MISS;
+}
+
+YOKE_INLINE double add_up(struct tile tile, place from, place to)
+{
+    double sum = 0;
+    for (place e = from; e < to; e++)
+        sum += term_of(tile, e);
+    return sum;
+}
+
+/* Leaves the sum of each row so far at each entry, with no branch: the sum is multiplied by 0 where
+ * a row starts. It takes several entries a turn, which cuts the chain of dependent operations. */
+#define TURN 4
+YOKE_INLINE void scan(struct tile tile, YOKE_SHARED double *sums)
+{
+    for (int e = 0; e < TILE; e++)
+        sums[e] = 1;
+    for (int row = tile.first_row; row < tile.end_of_rows; row++)
+        sums[tile.starts[row] - tile.origin] = 0;
+    double sum = 0;
+    place e = 0;
+    for (; e + TURN <= tile.count; e += TURN) {
+        const double before = sum;
+        double kept = 1, added = 0;
+        FOR_COUNT(i, TURN) {
+            kept *= sums[e + i];
+            added = term_of(tile, e + i) + (i ? added * sums[e + i] : -0.0);
+            sums[e + i] = sum = before * kept + added;
+        }
+    }
+    for (; e < tile.count; e++)
+        sums[e] = sum = sum * sums[e] + term_of(tile, e);
+}
+
+YOKE_INLINE void multiply_tile(struct tile tile, YOKE_SHARED double *terms,
+                               YOKE_SHARED double *runs, YOKE_GLOBAL double *carry,
+                               YOKE_GLOBAL double *t)
+{
+#define SUM_ROWS(sum)                                                   \
+    do {                                                                \
+        int from = 0, to = end_of(tile, tile.first_row - 1);            \
+        *carry = (sum);                                                 \
+        for (int row = tile.first_row; row < tile.end_of_rows; row++) { \
+            from = to;                                                  \
+            to = end_of(tile, row);                                     \
+            t[row] = (sum);                                             \
+        }                                                               \
+    } while (0)
+    YOKE_SPREAD(lane, 1) {
+        if (suits_plain_loops(tile)) {
+            SUM_ROWS(add_up(tile, from, to));
+        } else {
+            scan(tile, terms);
+            SUM_ROWS(from < to ? terms[to - 1] : 0);
+        }
+    }
 }
 
 #endif
@@ -135,14 +200,11 @@ YOKE_KERNEL(yoke_multiply_tiles, YOKE_TEAM(LANES), YOKE_LOCAL(double, terms, [TI
                               .count = min(TILE, pattern.entries - first),
                               .last = pattern.entries - first - 1,
                               .first_row = first_rows[TEAM],
-                              .end_of_rows = first_rows[TEAM + 1]};
+                              .end_of_rows = first_rows[TEAM + 1],
+                              .rows = pattern.rows};
     if (progress->halt && !product.always)
         return;
-    prepare(tile, terms, runs);
-    YOKE_SWEEP(row, max(tile.first_row - 1, 0), tile.end_of_rows, LANES)
-        *(row < tile.first_row ? carries + TEAM : t + row) =
-            add_up(terms, runs, max(starts[row] - tile.origin, 0),
-                   min(starts[row + 1] - tile.origin, tile.count));
+    multiply_tile(tile, terms, runs, carries + TEAM, t);
 }
 
 /* The first tile that a row reaches into adds all of its carries. */

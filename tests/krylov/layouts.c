@@ -51,6 +51,20 @@ Test(layouts, each_matrix_gets_the_one_that_suits_it)
     }
 }
 
+/* On cores, each tile picks plain loops or a scan, by its rows. The matrix has stretches for both.
+ */
+static int even_in_stretches(int row)
+{
+    return row / 1500 % 2 ? row * row % 7 : row % 1499 ? 6 : 3000;
+}
+
+Test(layouts, even_and_uneven_tiles_mix)
+{
+    start();
+    cr_assert_eq(layout_for(random_system(7001, even_in_stretches, 6), YOKE_LAYOUT_AUTO),
+                 YOKE_LAYOUT_TILES);
+}
+
 Test(layouts, more_rows_than_a_gpu_has_lanes)
 {
     start();

@@ -7,7 +7,8 @@
 #include <sys/mman.h>
 #include <sys/sysinfo.h>
 
-extern struct yoke_kernel yoke_fill, yoke_copy, yoke_multiply;
+extern struct yoke_kernel yoke_fill, yoke_copy, yoke_multiply, yoke_multiply_tiles, yoke_sum_norms,
+    yoke_open_run, yoke_assess;
 
 enum { GPU_LANES = 256, GPU_TEAMS_A_UNIT = 4 };
 enum { CORE_LANES = 64, CORE_TEAMS = 256, TEAM_ROWS = 4096, LEAST_TEAM_ROWS = 256 };
@@ -153,6 +154,14 @@ static yoke_status add_variant(struct variant wanted, struct yoke_kernel **kerne
     return YOKE_OK;
 }
 
+/* Some kernels need only tell IDR from CG, and so serve every s. */
+static int shadows_for(const struct yoke_solver *solver, const struct yoke_kernel *base)
+{
+    const bool serves_all = base == &yoke_multiply_tiles || base == &yoke_sum_norms ||
+                            base == &yoke_open_run || base == &yoke_assess;
+    return serves_all ? MIN(solver->options.shadows, 1) : solver->options.shadows;
+}
+
 yoke_status yoke_block_kernel(const struct yoke_block *block, struct yoke_kernel *base,
                               struct yoke_kernel **kernel)
 {
@@ -162,7 +171,7 @@ yoke_status yoke_block_kernel(const struct yoke_block *block, struct yoke_kernel
     const bool has_width = base == &yoke_multiply;
     const struct variant wanted = {
         base, .constants = {block->device->accelerator, block->lanes,
-                            block->solver->options.shadows, has_width ? block->pattern.width : 1,
+                            shadows_for(block->solver, base), has_width ? block->pattern.width : 1,
                             has_width && block->layout == YOKE_LAYOUT_DIAGONALS}};
 
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;

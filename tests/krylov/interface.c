@@ -49,6 +49,24 @@ Test(solver, new_values_and_sides_need_no_new_set_up)
     }
 }
 
+/* On a GPU each task costs more than a pass over a million rows. */
+Test(solver, set_up_is_two_tasks_and_an_update_one)
+{
+    start();
+    const struct system system = grid_system(9, 8, 7, 0);
+    const struct yoke_matrix matrix = share_matrix(&system.a);
+    for (unsigned layout = YOKE_LAYOUT_DIAGONALS; layout <= YOKE_LAYOUT_TILES; layout++) {
+        const struct yoke_solver_options options = {YOKE_METHOD_CG, .layout = layout};
+        const uint64_t before = yoke_stats_read().tasks;
+        struct yoke_solver *solver;
+        OK(yoke_solver_create(&matrix, &options, &solver));
+        cr_assert_eq(yoke_stats_read().tasks - before, 2);
+        OK(yoke_solver_update(solver, matrix.values));
+        cr_assert_eq(yoke_stats_read().tasks - before, 3);
+        yoke_solver_destroy(solver);
+    }
+}
+
 static yoke_status submit_kernel(void *kernel, starpu_data_handle_t in, starpu_data_handle_t out)
 {
     const int count = (int)starpu_vector_get_nx(in);
@@ -107,6 +125,9 @@ Test(solver, mistakes_are_named)
     REFUSES("go together", .preconditioner = YOKE_PRECONDITIONER_OPERATOR);
     system.a.values[0] = 0;
     REFUSES("0 in row 1,", .preconditioner = YOKE_PRECONDITIONER_JACOBI);
+    system.a.values[0] = -6;
+    system.a.values[system.a.row_starts[system.a.rows] - 1] = 1e-310;
+    REFUSES("0 in row 504,", .preconditioner = YOKE_PRECONDITIONER_JACOBI, .block_count = 2);
     system.a.values[0] = NAN;
     REFUSES("not finite", 0);
     system.a.values[0] = 6;
@@ -116,7 +137,7 @@ Test(solver, mistakes_are_named)
     REFUSES("off the diagonals", .layout = YOKE_LAYOUT_DIAGONALS);
     system.a.columns[40] = system.a.rows;
     REFUSES("entry 40 is not from 0 to 503", 0);
-    system.a.row_starts[8] = 1 << 30;
+    system.a.row_starts[8] = system.a.row_starts[400] = 1 << 30;
     REFUSES("wrong at row 7", 0);
     system.a.base = 1;
     REFUSES("wrong at row 1:", 0);

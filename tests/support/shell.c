@@ -43,6 +43,7 @@ struct outcome shell(const char *format, ...)
     setenv("SCRATCH", scratch_folder(), 1);
     setenv("YOKE_BACKEND", backend(), 1);
     unsetenv("BXFI_MAP"); /* Criterion's way of telling a process that it is a test. */
+    unsetenv("POCL_WORK_GROUP_SPECIALIZATION"); /* The programs get PoCL as users have it. */
 
     va_list arguments;
     va_start(arguments, format);

@@ -109,6 +109,8 @@ function(macros_of_options result)
     list(APPEND flags "${option}")
   endforeach()
   string(REGEX REPLACE "(^|;)(-[DU]);" "\\1\\2" flags "${flags}")
+  # StarPU's pkg-config names its own folder, which would give each install its own cached kernels.
+  list(FILTER flags EXCLUDE REGEX "^-DSTARPU_OPENCL_DATADIR=")
   list(TRANSFORM TARGET_DEFINES PREPEND -D)
   list(TRANSFORM DEFINES PREPEND -D)
 

@@ -42,6 +42,14 @@ static yoke_status fill_bins(struct yoke_cholesky_plan *plan, const int *orders)
     return YOKE_OK;
 }
 
+/* A GPU is done with small members sooner than their list would reach it, and the CPU's override
+ * sorts as it goes. */
+static bool has_use_for_bins(const struct yoke_device *device, int largest)
+{
+    return device->accelerator ? largest > YOKE_BIN_STEP
+                               : !yoke_override_find(device, "yoke_factor_batch");
+}
+
 static yoke_status fill(struct yoke_cholesky_plan *plan, const int *orders, const int *devices)
 {
     YOKE_TRY(find_devices(plan, devices));
@@ -55,10 +63,7 @@ static yoke_status fill(struct yoke_cholesky_plan *plan, const int *orders, cons
         memcpy(plan->orders, orders, bytes);
         return YOKE_OK;
     }
-    /* A GPU is done with small members sooner than their list would reach it. */
-    return plan->devices[0]->accelerator && plan->largest <= YOKE_BIN_STEP
-               ? YOKE_OK
-               : fill_bins(plan, orders);
+    return has_use_for_bins(plan->devices[0], plan->largest) ? fill_bins(plan, orders) : YOKE_OK;
 }
 
 yoke_status yoke_cholesky_plan_create(int count, const int *orders,

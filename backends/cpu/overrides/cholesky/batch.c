@@ -1,0 +1,329 @@
+/* yoke_factor_batch and yoke_solve_batch on a crew.
+ *
+ * Members too large for a group go first, by falling order. The small ones are then taken as they
+ * lie in the batch, and not from its bins, so that each thread keeps to its own cache lines. It
+ * sorts them into groups as it goes. */
+
+#include "backend.h"
+#include "batch_blas.h"
+#include "cholesky/batch_sides.kernel.h"
+#include "kernels/host_compiler.h"
+#include "support/counting_sort.h"
+#include "support/error.h"
+#include "support/util.h"
+
+#include <dlfcn.h>
+#include <stdatomic.h>
+#include <stdio.h>
+
+extern const char yoke_cpu_factor_batch_text[], yoke_cpu_solve_batch_text[];
+
+/* OpenBLAS is the faster beyond this order, and for solves with more sides. */
+enum { NATIVE_ORDER = 768, NATIVE_SIDES = 3 };
+
+/* Work, in flops: what a member costs whatever its order, what is worth waking a thread for, what
+ * is brief, and how much a thread takes at a time. */
+#define MEMBER_FLOPS 1e3
+#define THREAD_FLOPS 5e5
+#define BRIEF_FLOPS 1e8
+#define HELPING_FLOPS 2e6
+
+enum { CACHE_LINE = 64, SMALL_HELPING = 64 };
+enum { GROUP_SIZES = YOKE_GROUP_ORDER / YOKE_GROUP_GRAIN };
+
+struct state {
+    size_t element_size;
+    void *blas;
+    struct yoke_library library;
+    const struct yoke_native_entries *native;
+};
+
+struct batch {
+    const struct state *state;
+    struct yoke_batch_solve_call call; /* With no columns, it is a factorisation. */
+    const struct yoke_binding *const *buffers;
+    const int *orders;
+
+    int *ranking; /* The members, if any is large. */
+    int large_count;
+    double large_flops;
+    char *scratch;
+    size_t scratch_bytes; /* A thread's. */
+
+    _Alignas(2 * CACHE_LINE) atomic_int large_taken;
+    _Alignas(2 * CACHE_LINE) atomic_int small_taken;
+};
+
+enum { VALUES, STARTS, ORDERS, STRIDES, BINS, INFO, SIDES, SIDE_STARTS, SIDE_STRIDES };
+#define ELEMENT(type, buffer, index) ((type *)batch->buffers[buffer]->pointer)[index]
+
+static void *locate(const struct batch *batch, int buffer, int64_t room, int64_t start)
+{
+    return room < 0 ? (void *)start
+                    : &ELEMENT(char, buffer, (size_t)start * batch->state->element_size);
+}
+
+/* Returns false if there is nothing to do for the member, whose `info` is then set. */
+static inline bool find_member(const struct batch *batch, int index, struct yoke_member *member)
+{
+    const struct yoke_batch_solve_call *call = &batch->call;
+    const int64_t start = ELEMENT(int64_t, STARTS, index);
+    *member = (struct yoke_member){.info = &ELEMENT(int, INFO, index),
+                                   .order = batch->orders[index],
+                                   .stride = ELEMENT(int, STRIDES, index)};
+    if (!call->sides.columns) {
+        const int fault = yoke_member_fault(call->factors, member->order, start, member->stride);
+        if (fault || !member->order) {
+            *member->info = fault;
+            return false;
+        }
+    } else {
+        const int64_t side_start = ELEMENT(int64_t, SIDE_STARTS, index);
+        member->side_stride = ELEMENT(int, SIDE_STRIDES, index);
+        if (!*member->info)
+            *member->info = yoke_solve_fault(*call, member->order, start, member->stride,
+                                             side_start, member->side_stride);
+        if (*member->info || !member->order)
+            return false;
+        member->sides = locate(batch, SIDES, call->sides.room, side_start);
+    }
+    member->matrix = locate(batch, VALUES, call->factors.room, start);
+    return true;
+}
+
+static double flops_of(const struct batch *batch, double order)
+{
+    const double columns = (double)batch->call.sides.columns;
+    /* Moving an entry takes as long as some tens of flops. */
+    return MEMBER_FLOPS +
+           order * order * (32 + (batch->call.sides.columns ? 2 * columns : order / 3));
+}
+
+static int order_at(const struct batch *batch, int place)
+{
+    return batch->orders[batch->ranking[place]];
+}
+
+static struct yoke_blas_member for_blas(const struct batch *batch, struct yoke_member member)
+{
+    return (struct yoke_blas_member){batch->state->blas, batch->state->element_size,
+                                     batch->call.factors.upper, member};
+}
+
+/* Shares out each member that would keep the others waiting, and returns how many there were. */
+static int factor_giants(const struct batch *batch, struct yoke_job *job, int rank, int size)
+{
+    double flops_left = batch->large_flops;
+    int place = 0;
+    for (; !batch->call.sides.columns && place < batch->large_count; place++) {
+        const double flops = flops_of(batch, order_at(batch, place));
+        if (order_at(batch, place) <= NATIVE_ORDER || flops * size <= flops_left * 1.5)
+            break;
+        flops_left -= flops;
+        struct yoke_member member;
+        if (find_member(batch, batch->ranking[place], &member)) {
+            const struct yoke_blas_member a = for_blas(batch, member);
+            yoke_blas_member_factor_together(&a, job, rank, size);
+        }
+    }
+    return place;
+}
+
+static void treat_alone(const struct batch *batch, const struct yoke_member *member, int rank)
+{
+    const int columns = (int)batch->call.sides.columns;
+    const struct yoke_blas_member a = for_blas(batch, *member);
+    if (columns > NATIVE_SIDES)
+        yoke_blas_member_solve(&a, columns);
+    else if (!columns && member->order > NATIVE_ORDER)
+        yoke_blas_member_factor(&a);
+    else
+        batch->state->native->treat_member(member, a.upper, columns,
+                                           batch->scratch + (size_t)rank * batch->scratch_bytes);
+}
+
+static void treat_large(struct batch *batch, int first, int rank)
+{
+    for (int helping = 1, place;
+         (place = first + atomic_fetch_add(&batch->large_taken, helping)) < batch->large_count;) {
+        const int end = MIN(place + helping, batch->large_count);
+        helping = 1 + (int)(HELPING_FLOPS / flops_of(batch, order_at(batch, place)));
+        for (struct yoke_member member; place < end; place++)
+            if (find_member(batch, batch->ranking[place], &member))
+                treat_alone(batch, &member, rank);
+    }
+}
+
+/* A thread's small members. A full group waits for the next, and is fetched in the meantime. */
+struct sorter {
+    const struct batch *batch;
+    struct yoke_member_group filling[GROUP_SIZES], waiting;
+};
+
+static void pass_on(struct sorter *sorter, struct yoke_member_group *group)
+{
+    const struct batch *batch = sorter->batch;
+    for (int i = group->count; i < batch->state->native->lanes; i++)
+        group->members[i] = (struct yoke_member){0};
+    if (sorter->waiting.count)
+        batch->state->native->treat_group(&sorter->waiting, group, batch->call.factors.upper,
+                                          (int)batch->call.sides.columns);
+    sorter->waiting = *group;
+    group->count = group->largest = 0;
+}
+
+static inline void add_to(struct sorter *sorter, struct yoke_member_group *group,
+                          const struct yoke_member *member)
+{
+    group->members[group->count++] = *member;
+    group->largest = MAX(group->largest, member->order);
+    if (group->count == sorter->batch->state->native->lanes)
+        pass_on(sorter, group);
+}
+
+/* Smaller members fill the spare lanes of the last groups. */
+static void flush(struct sorter *sorter)
+{
+    struct yoke_member_group mixed = {0};
+    for (int size = GROUP_SIZES - 1; size >= 0; size--)
+        for (int i = 0; i < sorter->filling[size].count; i++)
+            add_to(sorter, &mixed, &sorter->filling[size].members[i]);
+    pass_on(sorter, &mixed);
+    pass_on(sorter, &mixed);
+}
+
+/* Those with orders that are not valid are not ranked among the large, and so are met here. */
+static void treat_small(struct batch *batch)
+{
+    const struct yoke_batch_call *call = &batch->call.factors;
+    struct sorter sorter = {.batch = batch};
+    for (int first; (first = atomic_fetch_add(&batch->small_taken, SMALL_HELPING)) < call->count;)
+        for (int index = first; index < MIN(first + SMALL_HELPING, call->count); index++) {
+            const int order = batch->orders[index];
+            struct yoke_member member;
+            if ((order <= YOKE_GROUP_ORDER || order > call->largest) &&
+                find_member(batch, index, &member))
+                add_to(&sorter, &sorter.filling[(order - 1) / YOKE_GROUP_GRAIN], &member);
+        }
+    flush(&sorter);
+}
+
+static void work(void *batch, struct yoke_job *job, int rank, int size)
+{
+    treat_large(batch, factor_giants(batch, job, rank, size), rank);
+    treat_small(batch);
+}
+
+static yoke_status rank_large(struct batch *batch, int largest)
+{
+    const int count = batch->call.factors.count;
+    batch->ranking = malloc((size_t)count * sizeof *batch->ranking);
+    AUTO_FREE int *at_least =
+        batch->ranking ? yoke_sort_descending(batch->orders, count, largest, batch->ranking) : NULL;
+    if (!at_least)
+        return yoke_fail_no_memory();
+    batch->large_count = at_least[YOKE_GROUP_ORDER + 1];
+    for (int order = YOKE_GROUP_ORDER + 1; order <= largest; order++)
+        batch->large_flops += (at_least[order] - at_least[order + 1]) * flops_of(batch, order);
+    return YOKE_OK;
+}
+
+static yoke_status hire_and_work(struct batch *batch, int workers)
+{
+    const struct yoke_batch_call *call = &batch->call.factors;
+    const int most = yoke_find_extremes(batch->orders, call->count).most;
+    const int largest = MAX(MIN(most, call->largest), 0);
+    if (largest > YOKE_GROUP_ORDER)
+        YOKE_TRY(rank_large(batch, largest));
+    const double flops = batch->large_flops + (call->count - batch->large_count) *
+                                                  flops_of(batch, MIN(largest, YOKE_GROUP_ORDER));
+    const int threads = (int)MIN(1 + flops / THREAD_FLOPS, workers);
+    if (batch->large_count) {
+        const int order = batch->call.sides.columns ? largest : MIN(largest, NATIVE_ORDER);
+        batch->scratch_bytes = roundup(batch->state->native->scratch_bytes(order), CACHE_LINE);
+        if (!(batch->scratch = aligned_alloc(CACHE_LINE, (size_t)threads * batch->scratch_bytes)))
+            return yoke_fail_no_memory();
+    }
+    yoke_crew_run(threads, flops < BRIEF_FLOPS, work, batch);
+    return YOKE_OK;
+}
+
+static yoke_status run(const struct yoke_invocation *invocation, struct yoke_batch_solve_call call)
+{
+    struct batch batch = {.state = invocation->state,
+                          .call = call,
+                          .buffers = invocation->buffers,
+                          .orders = invocation->buffers[ORDERS]->pointer};
+    const yoke_status status = hire_and_work(&batch, invocation->device->workers);
+    free(batch.ranking);
+    free(batch.scratch);
+    return status;
+}
+
+static yoke_status run_factor(const struct yoke_invocation *invocation)
+{
+    const struct yoke_batch_call *call = invocation->value;
+    return run(invocation, (struct yoke_batch_solve_call){.factors = *call});
+}
+
+static yoke_status run_solve(const struct yoke_invocation *invocation)
+{
+    return run(invocation, *(const struct yoke_batch_solve_call *)invocation->value);
+}
+
+static void unload(void *loaded)
+{
+    struct state *state = loaded;
+    yoke_library_close(&state->library);
+    yoke_openblas_unload(state->blas);
+    free(state);
+}
+
+static yoke_status fill_state(const struct yoke_device *device, const char *source,
+                              struct state *state)
+{
+    YOKE_TRY(yoke_openblas_load(device, state->element_size, &state->blas));
+    AUTO_FREE char *text = NULL;
+    if (asprintf(&text, "#define REAL %s\n#define REAL_BYTES %zu\n%s",
+                 state->element_size == sizeof(float) ? "float" : "double", state->element_size,
+                 source) < 0)
+        return yoke_fail_no_memory();
+    struct yoke_blob binary = {0};
+    yoke_status status = yoke_compile(&device->compiler, text, &binary);
+    if (status == YOKE_OK)
+        status = yoke_library_open(binary, &state->library);
+    free(binary.data);
+    if (status == YOKE_OK)
+        state->native = dlsym(state->library.handle, "yoke_entries");
+    return status;
+}
+
+static yoke_status load(const struct yoke_device *device, size_t element_size, const char *source,
+                        void **loaded)
+{
+    struct state *state = calloc(1, sizeof *state);
+    if (!state)
+        return yoke_fail_no_memory();
+    state->element_size = element_size;
+    const yoke_status status = fill_state(device, source, state);
+    if (status == YOKE_OK)
+        *loaded = state;
+    else
+        unload(state);
+    return status;
+}
+
+static yoke_status load_factor(const struct yoke_device *device, size_t element_size, void **state)
+{
+    return load(device, element_size, yoke_cpu_factor_batch_text, state);
+}
+
+static yoke_status load_solve(const struct yoke_device *device, size_t element_size, void **state)
+{
+    return load(device, element_size, yoke_cpu_solve_batch_text, state);
+}
+
+const struct yoke_override yoke_cpu_factor_batch = {
+    .kernel = "yoke_factor_batch", .load = load_factor, .unload = unload, .run = run_factor};
+const struct yoke_override yoke_cpu_solve_batch = {
+    .kernel = "yoke_solve_batch", .load = load_solve, .unload = unload, .run = run_solve};

@@ -1,0 +1,169 @@
+/* Factoring one member, left-looking by panels, in a copy of L that suits the registers: strips of
+ * LANES rows, each a run of vectors up to the diagonal's block. */
+#pragma once
+
+#include "interface.h"
+#include "vectors.h"
+
+/* So many strips of a panel take three quarters of the registers. */
+enum { PANEL = REGISTERS / 4, STRIPS = 3 };
+
+INLINE vector *strip_of(vector *l, long strip)
+{
+    return l + strip * (strip + 1) * (LANES / 2);
+}
+
+static size_t strips_bytes(int order)
+{
+    const size_t strips = howmany(order, LANES);
+    return strips * (strips + 1) * (LANES / 2) * sizeof(vector);
+}
+
+/* Moves a square block of the stored triangle, which in an upper one is a block of L transposed. */
+INLINE void move_block(const struct yoke_member *a, bool upper, int top, int left, vector *l,
+                       bool packs)
+{
+    vector block[LANES];
+    vector *packed = upper ? strip_of(l, left / LANES) + top : strip_of(l, top / LANES) + left;
+    if (!packs) {
+        UNROLLED(j, 0, LANES)
+            block[j] = packed[j];
+        if (upper)
+            transpose(block);
+    }
+    const uint64_t rows = first_lanes(MIN(a->order - top, LANES));
+    const bool is_plain = top != left && left + LANES <= a->order;
+    REAL *column = (REAL *)a->matrix + (long)left * a->stride + top;
+    UNROLLED(j, 0, LANES) {
+        const uint64_t lanes = is_plain               ? rows
+                               : left + j >= a->order ? 0
+                               : top != left          ? rows
+                               : upper                ? first_lanes(j + 1)
+                                                      : rows & ~first_lanes(j);
+        if (packs)
+            block[j] = load_lanes(column, lanes);
+        else
+            store_lanes(column, lanes, block[j]);
+        column += a->stride;
+    }
+    if (packs) {
+        if (upper)
+            transpose(block);
+        UNROLLED(j, 0, LANES)
+            packed[j] = block[j];
+    }
+}
+
+INLINE void move_triangle(struct yoke_member a, bool upper, vector *l, bool packs)
+{
+    ROLLED
+    for (int left = 0; left < a.order; left += LANES) {
+        const int end = upper ? left + 1 : a.order;
+        ROLLED
+        for (int top = upper ? 0 : left; top < end; top += LANES)
+            move_block(&a, upper, top, left, l, packs);
+    }
+}
+
+/* Takes the products of all earlier columns from some strips of the panel at `left`. */
+INLINE void update_strips(vector *l, int first, int count, int left)
+{
+    const REAL *multipliers = (const REAL *)strip_of(l, left / LANES) + left % LANES;
+    vector *strips[STRIPS], sums[STRIPS][PANEL];
+    UNROLLED(i, 0, count) {
+        strips[i] = strip_of(l, first + i);
+        UNROLLED(j, 0, PANEL)
+            sums[i][j] = strips[i][left + j];
+    }
+    ROLLED
+    for (long k = 0; k < left; k++) {
+        UNROLLED(j, 0, PANEL)
+            UNROLLED(i, 0, count)
+                sums[i][j] -= strips[i][k] * multipliers[k * LANES + j];
+    }
+    UNROLLED(i, 0, count)
+        UNROLLED(j, 0, PANEL)
+            strips[i][left + j] = sums[i][j];
+}
+
+static void update_some_strips(vector *l, int first, int end, int left)
+{
+    if (end - first >= STRIPS)
+        update_strips(l, first, STRIPS, left);
+    else if (end - first == 2)
+        update_strips(l, first, 2, left);
+    else
+        update_strips(l, first, 1, left);
+}
+
+/* The factor of a panel's top square, by columns. */
+struct corner {
+    REAL entries[PANEL][PANEL], inverses[PANEL];
+};
+
+INLINE void factor_corner(const REAL *square, struct corner *corner)
+{
+    UNROLLED(j, 0, PANEL) {
+        UNROLLED(i, j, PANEL) {
+            REAL entry = square[j * LANES + i];
+            UNROLLED(k, 0, j)
+                entry -= corner->entries[k][i] * corner->entries[k][j];
+            corner->entries[j][i] = i == j ? sqrt(entry) : entry * corner->inverses[j];
+            if (i == j)
+                corner->inverses[j] = 1 / corner->entries[j][j];
+        }
+    }
+}
+
+INLINE void solve_strip(vector *panel, const struct corner *corner)
+{
+    vector solved[PANEL];
+    UNROLLED(j, 0, PANEL) {
+        solved[j] = panel[j];
+        UNROLLED(k, 0, j)
+            solved[j] -= solved[k] * corner->entries[k][j];
+        panel[j] = solved[j] *= corner->inverses[j];
+    }
+}
+
+/* Returns LAPACK's info. What lies above the diagonal, or past the order, spoils nothing else. */
+static int factor_strips(vector *l, int order)
+{
+    const int end = howmany(order, LANES);
+    ROLLED
+    for (int left = 0; left < order; left += PANEL) {
+        const int first = left / LANES;
+        REAL *square = (REAL *)(strip_of(l, first) + left) + left % LANES;
+        struct corner corner;
+        update_some_strips(l, first, end, left);
+        factor_corner(square, &corner);
+        ROLLED
+        for (int strip = first; strip < end; strip++) {
+            if (strip > first && (strip - first) % STRIPS == 0)
+                update_some_strips(l, strip, end, left);
+            solve_strip(strip_of(l, strip) + left, &corner);
+        }
+        const int width = MIN(order - left, PANEL);
+        ROLLED
+        for (int j = 0; j < width; j++) {
+            const REAL root = square[j * LANES + j] = corner.entries[j][j];
+            if (!(root > 0 && root < INFINITY))
+                return left + j + 1;
+        }
+    }
+    return 0;
+}
+
+static void factor_member(const struct yoke_member *member, bool upper, int columns, void *scratch)
+{
+    (void)columns;
+    if (upper)
+        move_triangle(*member, true, scratch, true);
+    else
+        move_triangle(*member, false, scratch, true);
+    *member->info = factor_strips(scratch, member->order);
+    if (upper)
+        move_triangle(*member, true, scratch, false);
+    else
+        move_triangle(*member, false, scratch, false);
+}

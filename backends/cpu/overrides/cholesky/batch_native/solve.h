@@ -1,0 +1,111 @@
+/* The text that is compiled for yoke_solve_batch. */
+
+#include "group.h"
+
+INLINE void substitute_group(struct interleaved l, const vector *inverses, vector *x)
+{
+    ROLLED
+    for (int j = 0; j < l.order; j++) {
+        const vector known = x[j] *= inverses[j];
+        ROLLED
+        for (int i = j + 1; i < l.order; i++)
+            x[i] -= *entry_of(l, i, j) * known;
+    }
+    ROLLED
+    for (int i = l.order - 1; i >= 0; i--) {
+        const vector known = x[i] *= inverses[i];
+        ROLLED
+        for (int j = i - 1; j >= 0; j--)
+            x[j] -= *entry_of(l, i, j) * known;
+    }
+}
+
+INLINE void solve_interleaved(const struct yoke_member_group *group,
+                              const struct yoke_member_group *next, struct interleaved l, int count)
+{
+    move_triangles(group, l, true);
+    struct columns sides;
+    flags orders;
+    UNROLLED(i, 0, LANES) {
+        sides.of[i] = group->members[i].sides;
+        sides.rows[i] = first_lanes(group->members[i].order);
+        orders[i] = group->members[i].order;
+        __builtin_prefetch(next->members[i].sides, 0, 2);
+    }
+    /* The padding's unknowns must be 0, as the way back starts with them. */
+    vector inverses[YOKE_GROUP_ORDER], x[YOKE_GROUP_ORDER + LANES];
+    ROLLED
+    for (int j = 0; j < l.order; j++)
+        inverses[j] = (vector)((flags)(1 / *entry_of(l, j, j)) & (orders > j));
+    prefetch_triangles(next, l.upper, 0, 1);
+    ROLLED
+    for (int side = 0; side < count; side++) {
+        move_columns(&sides, 0, l.order, x, true);
+        substitute_group(l, inverses, x);
+        move_columns(&sides, 0, l.order, x, false);
+        UNROLLED(i, 0, LANES)
+            sides.of[i] += group->members[i].side_stride;
+    }
+}
+
+static void solve_group(const struct yoke_member_group *group, const struct yoke_member_group *next,
+                        bool upper, int columns)
+{
+    vector entries[GROUP_ENTRIES];
+    if (upper)
+        solve_interleaved(group, next, (struct interleaved){entries, group->largest, true},
+                          columns);
+    else
+        solve_interleaved(group, next, (struct interleaved){entries, group->largest, false},
+                          columns);
+}
+
+/* The lanes of the vector at `row` that lie from `first` up to `end`. */
+INLINE uint64_t lanes_within(int row, int first, int end)
+{
+    return first_lanes(MIN(end - row, LANES)) & ~first_lanes(MAX(first - row, 0));
+}
+
+/* x = T⁻¹·x, or T⁻ᵀ·x, for the stored triangle T. Either way it is read down its columns. */
+static void substitute(const struct yoke_member *member, bool upper, bool transposed, vector *x)
+{
+    const int order = member->order;
+    REAL *unknowns = (REAL *)x;
+    ROLLED
+    for (int turn = 0; turn < order; turn++) {
+        const int j = upper == transposed ? turn : order - 1 - turn;
+        const int first = upper ? 0 : j + 1, end = upper ? j : order;
+        const REAL *column = (const REAL *)member->matrix + (long)j * member->stride;
+        const REAL inverse = 1 / column[j], known = unknowns[j] * inverse;
+        vector sums = {0};
+        ROLLED
+        for (int row = first & -LANES; row < end; row += LANES) {
+            const vector entries = load_lanes(column + row, lanes_within(row, first, end));
+            if (transposed)
+                sums += entries * x[row / LANES];
+            else
+                x[row / LANES] -= entries * known;
+        }
+        unknowns[j] = transposed ? (unknowns[j] - sum_of(sums)) * inverse : known;
+    }
+}
+
+static size_t side_bytes(int order)
+{
+    return howmany(order, LANES) * sizeof(vector);
+}
+
+static void solve_member(const struct yoke_member *member, bool upper, int columns, void *scratch)
+{
+    const size_t bytes = member->order * sizeof(REAL);
+    for (long side = 0; side < columns; side++) {
+        REAL *b = (REAL *)member->sides + side * member->side_stride;
+        ((vector *)scratch)[(member->order - 1) / LANES] = (vector){0};
+        __builtin_memcpy(scratch, b, bytes);
+        substitute(member, upper, upper, scratch);
+        substitute(member, upper, !upper, scratch);
+        __builtin_memcpy(b, scratch, bytes);
+    }
+}
+
+const struct yoke_native_entries yoke_entries = {LANES, solve_group, solve_member, side_bytes};

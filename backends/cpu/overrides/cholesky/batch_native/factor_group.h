@@ -9,18 +9,19 @@
 enum { BLOCK = YOKE_GROUP_GRAIN, BLOCK_ROWS = REGISTERS / 8 };
 
 /* Finishes the block at (top, left). The diagonal's gives `inverses`, and those below use them. */
-INLINE void factor_block(struct interleaved l, int top, int left, int rows, bool on_diagonal,
+INLINE void factor_block(vector *l, int top, int left, int rows, bool on_diagonal,
                          vector inverses[BLOCK])
 {
-    vector block[BLOCK][BLOCK];
+    vector *own = entry_of(l, top, 0), *const end = own + left * LANES, block[BLOCK][BLOCK];
+    const vector *across = entry_of(l, left, 0);
     UNROLLED(j, 0, BLOCK)
         UNROLLED(i, on_diagonal ? j : 0, rows)
-            block[j][i] = *entry_of(l, top + i, left + j);
+            block[j][i] = end[j * LANES + i];
     ROLLED
-    for (int k = 0; k < left; k++) {
+    for (; own < end; own += LANES, across += LANES) {
         UNROLLED(j, 0, BLOCK)
             UNROLLED(i, on_diagonal ? j : 0, rows)
-                block[j][i] -= *entry_of(l, top + i, k) * *entry_of(l, left + j, k);
+                block[j][i] -= own[i] * across[j];
     }
     UNROLLED(j, 0, BLOCK) {
         if (on_diagonal) {
@@ -32,15 +33,14 @@ INLINE void factor_block(struct interleaved l, int top, int left, int rows, bool
         UNROLLED(later, j + 1, BLOCK)
             UNROLLED(i, on_diagonal ? later : 0, rows)
                 block[later][i] -=
-                    block[j][i] *
-                    (on_diagonal ? block[j][later] : *entry_of(l, left + later, left + j));
+                    block[j][i] * (on_diagonal ? block[j][later] : across[j * LANES + later]);
     }
     UNROLLED(j, 0, BLOCK)
         UNROLLED(i, on_diagonal ? j : 0, rows)
-            *entry_of(l, top + i, left + j) = block[j][i];
+            end[j * LANES + i] = block[j][i];
 }
 
-INLINE void report(const struct yoke_member_group *group, struct interleaved l)
+INLINE void report(const struct yoke_member_group *group, vector *l)
 {
     flags is_sound = ~(flags){0}, sound_pivots = {0};
     ROLLED
@@ -55,31 +55,27 @@ INLINE void report(const struct yoke_member_group *group, struct interleaved l)
             sound_pivots[i] < group->members[i].order ? sound_pivots[i] + 1 : 0;
 }
 
-INLINE void factor_interleaved(const struct yoke_member_group *group,
-                               const struct yoke_member_group *next, struct interleaved l)
-{
-    move_triangles(group, l, true);
-    ROLLED
-    for (int left = 0; left < l.order; left += BLOCK) {
-        vector inverses[BLOCK];
-        factor_block(l, left, left, BLOCK, true, inverses);
-        prefetch_triangles(next, l.upper, left / BLOCK, l.order / BLOCK);
-        ROLLED
-        for (int top = left + BLOCK; top < l.order; top += BLOCK_ROWS)
-            factor_block(l, top, left, BLOCK_ROWS, false, inverses);
-    }
-    report(group, l);
-    move_triangles(group, l, false);
-}
-
 static void factor_group(const struct yoke_member_group *group,
                          const struct yoke_member_group *next, bool upper, int columns)
 {
     (void)columns;
-    vector entries[GROUP_ENTRIES];
+    vector l[GROUP_ENTRIES];
     const int order = roundup(group->largest, BLOCK);
-    if (upper)
-        factor_interleaved(group, next, (struct interleaved){entries, order, true});
-    else
-        factor_interleaved(group, next, (struct interleaved){entries, order, false});
+    struct lookahead ahead;
+    begin_lookahead(&ahead, next, upper);
+    move_triangles(group, upper, l, order, &ahead, true);
+    ROLLED
+    for (int left = 0; left < order; left += BLOCK) {
+        vector inverses[BLOCK];
+        factor_block(l, left, left, BLOCK, true, inverses);
+        look_ahead(&ahead);
+        ROLLED
+        for (int top = left + BLOCK; top < order; top += BLOCK_ROWS) {
+            look_ahead(&ahead);
+            factor_block(l, top, left, BLOCK_ROWS, false, inverses);
+            look_ahead(&ahead);
+        }
+    }
+    report(group, l);
+    move_triangles(group, upper, l, group->largest, &ahead, false);
 }

@@ -1,24 +1,57 @@
-/* A group of small members as one matrix whose entries are vectors, with a lane for each member.
- * The triangle is packed, column after column as the members have it, and padded with zeros. */
+/* A group of small members as one matrix L whose entries are vectors, with a lane for each member.
+ * It is padded with zeros, and lies in strips of LANES rows, each column after column. */
 #pragma once
 
 #include "interface.h"
 #include "vectors.h"
 
-/* Columns are moved in whole blocks, so the last may spill over. */
-enum { GROUP_ENTRIES = YOKE_GROUP_ORDER * (YOKE_GROUP_ORDER + 1) / 2 + LANES };
-
-struct interleaved {
-    vector *entries;
-    int order;
-    bool upper;
+enum {
+    GROUP_STRIPS = howmany(YOKE_GROUP_ORDER, LANES),
+    GROUP_ENTRIES = GROUP_STRIPS * (GROUP_STRIPS + 1) / 2 * LANES * LANES,
 };
 
-/* L(row, column), in either triangle. */
-INLINE vector *entry_of(struct interleaved l, long row, long column)
+/* The next in its row is LANES further on. */
+INLINE vector *entry_of(vector *l, unsigned long row, unsigned long column)
 {
-    return l.entries + (l.upper ? (row * (row + 1) >> 1) + column
-                                : (column * (2 * l.order - column - 1) >> 1) + row);
+    const unsigned long strip = row / LANES;
+    return l + (strip * (strip + 1) * (LANES / 2) + column) * LANES + row % LANES;
+}
+
+/* A walk through the next group's triangles, which asks the cache for a line of each at a step. Its
+ * steps are spread over the present group's work, as a burst would only wait for memory. */
+struct lookahead {
+    const struct yoke_member_group *group;
+    bool upper;
+    int column, row;
+    const REAL *columns[LANES];
+};
+
+INLINE void begin_lookahead(struct lookahead *ahead, const struct yoke_member_group *group,
+                            bool upper)
+{
+    ahead->group = group;
+    ahead->upper = upper;
+    ahead->column = ahead->row = 0;
+    UNROLLED(i, 0, LANES)
+        ahead->columns[i] = group->members[i].matrix;
+}
+
+INLINE void look_ahead(struct lookahead *ahead)
+{
+    if (ahead->column >= ahead->group->largest)
+        return;
+    /* A masked load waits for the lines of all its lanes. */
+    const int last = (ahead->upper ? ahead->column : ahead->group->largest - 1) | (LANES - 1);
+    const long row = MIN(ahead->row, last);
+    UNROLLED(i, 0, LANES)
+        __builtin_prefetch(ahead->columns[i] + row, 0, 3);
+    ahead->row += 64 / REAL_BYTES;
+    if (row == last) {
+        ahead->column++;
+        ahead->row = ahead->upper ? 0 : ahead->column & -LANES;
+        UNROLLED(i, 0, LANES)
+            ahead->columns[i] += ahead->group->members[i].stride;
+    }
 }
 
 /* The same column of each member, and the rows of it that may be touched, as bits. */
@@ -27,27 +60,24 @@ struct columns {
     uint64_t rows[LANES];
 };
 
-/* Moves rows `first` up to `end` between the columns and `entries`, which starts with the first. */
-INLINE void move_columns(const struct columns *columns, int first, int end, vector *entries,
-                         bool gathers)
+/* Moves LANES rows of the columns to or from entries that lie `step` apart. */
+INLINE void move_rows(const struct columns *columns, long row, vector *entries, int step,
+                      bool gathers)
 {
-    ROLLED
-    for (int row = first; row < end; row += LANES, entries += LANES) {
-        vector block[LANES];
-        UNROLLED(i, 0, LANES)
-            block[i] =
-                gathers ? load_lanes(columns->of[i] + row, columns->rows[i] >> row) : entries[i];
-        transpose(block);
-        UNROLLED(i, 0, LANES)
-            if (gathers)
-                entries[i] = block[i];
-            else
-                store_lanes(columns->of[i] + row, columns->rows[i] >> row, block[i]);
-    }
+    vector block[LANES];
+    UNROLLED(i, 0, LANES)
+        block[i] =
+            gathers ? load_lanes(columns->of[i] + row, columns->rows[i] >> row) : entries[i * step];
+    transpose(block);
+    UNROLLED(i, 0, LANES)
+        if (gathers)
+            entries[i * step] = block[i];
+        else
+            store_lanes(columns->of[i] + row, columns->rows[i] >> row, block[i]);
 }
 
-INLINE void move_triangles(const struct yoke_member_group *group, struct interleaved l,
-                           bool gathers)
+INLINE void move_stored(const struct yoke_member_group *group, bool upper, vector *l, int order,
+                        struct lookahead *ahead, bool gathers)
 {
     struct columns columns;
     UNROLLED(i, 0, LANES) {
@@ -55,41 +85,32 @@ INLINE void move_triangles(const struct yoke_member_group *group, struct interle
         columns.rows[i] = first_lanes(group->members[i].order);
     }
     ROLLED
-    for (int j = 0; j < l.order; j++) {
-        if (l.upper) {
+    for (int j = 0; j < order; j++) {
+        if (upper) {
             UNROLLED(i, 0, LANES)
                 columns.rows[i] = j < group->members[i].order ? first_lanes(j + 1) : 0;
-            move_columns(&columns, 0, j + 1, entry_of(l, j, 0), gathers);
-        } else {
-            move_columns(&columns, j, l.order, entry_of(l, j, j), gathers);
         }
-        UNROLLED(i, 0, LANES)
+        const int end = upper ? j + 1 : order;
+        ROLLED
+        for (int row = upper ? 0 : j & -LANES; row < end; row += LANES)
+            if (upper)
+                move_rows(&columns, row, entry_of(l, j, row), LANES, gathers);
+            else
+                move_rows(&columns, row, entry_of(l, row, j), 1, gathers);
+        UNROLLED(i, 0, LANES) {
             columns.of[i] += group->members[i].stride;
+            columns.rows[i] &= columns.rows[i] - 1;
+        }
+        look_ahead(ahead);
     }
 }
 
-/* Has the cache fetch a share of a group's triangles: part `part` of `parts`. */
-static void prefetch_triangles(const struct yoke_member_group *group, bool upper, int part,
-                               int parts)
+/* Between the members' triangles and the first `order` rows of L. */
+INLINE void move_triangles(const struct yoke_member_group *group, bool upper, vector *l, int order,
+                           struct lookahead *ahead, bool gathers)
 {
-    const int columns = group->count * group->largest;
-    int first = columns * part / parts, left = columns * (part + 1) / parts - first;
-    if (!left)
-        return;
-    const struct yoke_member *member = &group->members[first / group->largest];
-    ROLLED
-    for (int j = first % group->largest; left--; j++) {
-        if (j == group->largest) {
-            j = 0;
-            member++;
-        }
-        if (j >= member->order)
-            continue;
-        const REAL *column = (const REAL *)member->matrix + (long)j * member->stride;
-        const char *last = (const char *)(column + (upper ? j : member->order - 1));
-        ROLLED
-        for (const char *line = (const char *)((uintptr_t)(column + (upper ? 0 : j)) & -64);
-             line <= last; line += 64)
-            __builtin_prefetch(line, 0, 2);
-    }
+    if (upper)
+        move_stored(group, true, l, order, ahead, gathers);
+    else
+        move_stored(group, false, l, order, ahead, gathers);
 }

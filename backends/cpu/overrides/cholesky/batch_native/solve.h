@@ -2,62 +2,63 @@
 
 #include "group.h"
 
-INLINE void substitute_group(struct interleaved l, const vector *inverses, vector *x)
+INLINE void substitute_group(vector *l, int order, const vector *inverses, vector *x,
+                             struct lookahead *ahead)
 {
     ROLLED
-    for (int j = 0; j < l.order; j++) {
-        const vector known = x[j] *= inverses[j];
+    for (int i = 0; i < order; i++) {
+        const vector *row = entry_of(l, i, 0);
+        vector rest = x[i];
         ROLLED
-        for (int i = j + 1; i < l.order; i++)
-            x[i] -= *entry_of(l, i, j) * known;
+        for (long j = 0; j < i; j++)
+            rest -= row[j * LANES] * x[j];
+        x[i] = rest * inverses[i];
+        look_ahead(ahead);
     }
     ROLLED
-    for (int i = l.order - 1; i >= 0; i--) {
-        const vector known = x[i] *= inverses[i];
+    for (int i = order - 1; i >= 0; i--) {
+        const vector *row = entry_of(l, i, 0), known = x[i] *= inverses[i];
         ROLLED
-        for (int j = i - 1; j >= 0; j--)
-            x[j] -= *entry_of(l, i, j) * known;
-    }
-}
-
-INLINE void solve_interleaved(const struct yoke_member_group *group,
-                              const struct yoke_member_group *next, struct interleaved l, int count)
-{
-    move_triangles(group, l, true);
-    struct columns sides;
-    flags orders;
-    UNROLLED(i, 0, LANES) {
-        sides.of[i] = group->members[i].sides;
-        sides.rows[i] = first_lanes(group->members[i].order);
-        orders[i] = group->members[i].order;
-        __builtin_prefetch(next->members[i].sides, 0, 2);
-    }
-    /* The padding's unknowns must be 0, as the way back starts with them. */
-    vector inverses[YOKE_GROUP_ORDER], x[YOKE_GROUP_ORDER + LANES];
-    ROLLED
-    for (int j = 0; j < l.order; j++)
-        inverses[j] = (vector)((flags)(1 / *entry_of(l, j, j)) & (orders > j));
-    prefetch_triangles(next, l.upper, 0, 1);
-    ROLLED
-    for (int side = 0; side < count; side++) {
-        move_columns(&sides, 0, l.order, x, true);
-        substitute_group(l, inverses, x);
-        move_columns(&sides, 0, l.order, x, false);
-        UNROLLED(i, 0, LANES)
-            sides.of[i] += group->members[i].side_stride;
+        for (long j = i - 1; j >= 0; j--)
+            x[j] -= row[j * LANES] * known;
+        look_ahead(ahead);
     }
 }
 
 static void solve_group(const struct yoke_member_group *group, const struct yoke_member_group *next,
                         bool upper, int columns)
 {
-    vector entries[GROUP_ENTRIES];
-    if (upper)
-        solve_interleaved(group, next, (struct interleaved){entries, group->largest, true},
-                          columns);
-    else
-        solve_interleaved(group, next, (struct interleaved){entries, group->largest, false},
-                          columns);
+    vector l[GROUP_ENTRIES], inverses[YOKE_GROUP_ORDER], x[GROUP_STRIPS * LANES];
+    const int order = group->largest;
+    struct lookahead ahead;
+    begin_lookahead(&ahead, next, upper);
+    move_triangles(group, upper, l, order, &ahead, true);
+    struct columns sides;
+    flags orders;
+    UNROLLED(i, 0, LANES) {
+        sides.of[i] = group->members[i].sides;
+        sides.rows[i] = first_lanes(group->members[i].order);
+        orders[i] = group->members[i].order;
+        __builtin_prefetch(next->members[i].sides);
+    }
+    /* The padding's unknowns must be 0, as the way back starts with them. */
+    ROLLED
+    for (int j = 0; j < order; j++) {
+        inverses[j] = (vector)((flags)(1 / *entry_of(l, j, j)) & (orders > j));
+        look_ahead(&ahead);
+    }
+    ROLLED
+    for (int side = 0; side < columns; side++) {
+        ROLLED
+        for (int row = 0; row < order; row += LANES)
+            move_rows(&sides, row, x + row, 1, true);
+        substitute_group(l, order, inverses, x, &ahead);
+        ROLLED
+        for (int row = 0; row < order; row += LANES)
+            move_rows(&sides, row, x + row, 1, false);
+        UNROLLED(i, 0, LANES)
+            sides.of[i] += group->members[i].side_stride;
+    }
 }
 
 /* The lanes of the vector at `row` that lie from `first` up to `end`. */

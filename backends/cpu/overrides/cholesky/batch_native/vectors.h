@@ -97,40 +97,62 @@ INLINE vector roots_of(vector squares)
     return roots;
 }
 
-/* The lanes of two vectors in turn, starting with lane `i` of each. */
-#define ZIP_2(i) (i), (i) + LANES
-#define ZIP_4(i) ZIP_2(i), ZIP_2((i) + 1)
-#define ZIP_8(i) ZIP_4(i), ZIP_4((i) + 2)
-#if LANES == 4
-#define ZIP_INDICES ZIP_4
-#elif LANES == 8
-#define ZIP_INDICES ZIP_8
-#else
-#define ZIP_INDICES(i) ZIP_8(i), ZIP_8((i) + 4)
-#endif
+/* Indices from LANES on are b's. */
+INLINE vector shuffle(vector a, vector b, flags indices)
+{
 #ifdef __clang__
-#define ZIP(a, b, i) __builtin_shufflevector(a, b, ZIP_INDICES(i))
+    vector picked;
+    UNROLLED(i, 0, LANES)
+        picked[i] = indices[i] < LANES ? a[indices[i]] : b[indices[i] - LANES];
+    return picked;
 #else
-#define ZIP(a, b, i) __builtin_shuffle(a, b, (flags){ZIP_INDICES(i)})
+    return __builtin_shuffle(a, b, indices);
 #endif
+}
+
+/* Shuffles are cheapest within cells of 16 bytes, or of whole cells. */
+enum { CELL = 16 / REAL_BYTES, CELLS = LANES / CELL };
+
+/* In each cell, the lanes of one half of a's and b's in turn. */
+INLINE vector zip_in_cells(vector a, vector b, int half)
+{
+    flags indices;
+    UNROLLED(i, 0, LANES)
+        indices[i] = i % 2 * LANES + i / CELL * CELL + half * CELL / 2 + i % CELL / 2;
+    return shuffle(a, b, indices);
+}
+
+/* The even or odd cells of a, and then of b. */
+INLINE vector unzip_cells(vector a, vector b, int parity)
+{
+    flags indices;
+    UNROLLED(i, 0, LANES)
+        indices[i] = (i / CELL * 2 + parity) * CELL + i % CELL;
+    return shuffle(a, b, indices);
+}
+
+/* Transposes each square of cells' size, and then the square of those squares. */
+INLINE void transpose(vector block[LANES])
+{
+    UNROLLED(round, 0, __builtin_ctz(LANES)) {
+        vector before[LANES];
+        UNROLLED(i, 0, LANES)
+            before[i] = block[i];
+        UNROLLED(i, 0, LANES) {
+            const int cell = i / CELL, place = i % CELL;
+            const int zipped = cell * CELL + place / 2, unzipped = cell * 2 % CELLS * CELL + place;
+            block[i] = round < __builtin_ctz(CELL)
+                           ? zip_in_cells(before[zipped], before[zipped + CELL / 2], place % 2)
+                           : unzip_cells(before[unzipped], before[unzipped + CELL], cell * 2 / CELLS);
+        }
+    }
+}
 
 INLINE REAL sum_of(vector terms)
 {
     UNROLLED(round, 0, __builtin_ctz(LANES))
-        terms = ZIP(terms, terms, 0) + ZIP(terms, terms, LANES / 2);
+        terms = round < __builtin_ctz(CELL)
+                    ? zip_in_cells(terms, terms, 0) + zip_in_cells(terms, terms, 1)
+                    : unzip_cells(terms, terms, 0) + unzip_cells(terms, terms, 1);
     return terms[0];
-}
-
-/* Each round rotates the bits of an entry's place by one. */
-INLINE void transpose(vector block[LANES])
-{
-    UNROLLED(round, 0, __builtin_ctz(LANES)) {
-        vector zipped[LANES];
-        UNROLLED(i, 0, LANES / 2) {
-            zipped[2 * i] = ZIP(block[i], block[i + LANES / 2], 0);
-            zipped[2 * i + 1] = ZIP(block[i], block[i + LANES / 2], LANES / 2);
-        }
-        UNROLLED(i, 0, LANES)
-            block[i] = zipped[i];
-    }
 }

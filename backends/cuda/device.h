@@ -11,11 +11,13 @@
 struct yoke_cuda_worker {
     void *partials;
     struct yoke_graph_cache *graphs;
+    struct yoke_streams *streams;
 };
 
 struct yoke_cuda_device {
     bool overlaps; /* It has programmatic dependent launch. */
     char options[128], version[32];
+    cudaMemPool_t pool; /* For launches on the program's streams. */
     struct yoke_cuda_worker workers[];
 };
 

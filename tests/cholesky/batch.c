@@ -51,9 +51,9 @@ BATCH_TEST(cholesky_batch, a_lone_member_in_memory_of_its_own_size)
             try_orders(way, 1, &orders[i], 1);
 }
 
-BATCH_TEST(cholesky_batch, two_huge_members_among_small_ones)
+BATCH_TEST(cholesky_batch, huge_members_among_small_ones)
 {
-    try_orders(PLANNED, 4, (int[]){5, 1100, 40, 801}, 2);
+    try_orders(PLANNED, 4, (int[]){5, 1153, 40, 1025}, 2);
     try_orders(FLOATS | UPPER, 2, (int[]){1031, 3}, 9);
 }
 
@@ -100,7 +100,7 @@ BATCH_TEST(cholesky_batch, a_bad_member_is_named_and_the_rest_stay_right)
 BATCH_TEST(cholesky_batch, a_huge_member_fails_where_it_should)
 {
     for (int way = 0; way <= UPPER; way += UPPER) {
-        struct sample sample = sample_create(way, 1, (int[]){900}, 1, NULL);
+        struct sample sample = sample_create(way, 1, (int[]){1030}, 1, NULL);
         sample_set(&sample, 0, 700, 5, NAN);
         factor_and_solve(&sample);
     }

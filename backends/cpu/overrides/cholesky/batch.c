@@ -18,18 +18,18 @@
 
 extern const char yoke_cpu_factor_batch_text[], yoke_cpu_solve_batch_text[];
 
-/* OpenBLAS is the faster beyond this order, and for solves with more sides. */
-enum { NATIVE_ORDER = 768, NATIVE_SIDES = 3 };
+/* Beyond these, a member outgrows a core's own cache, or OpenBLAS's blocks pay off. */
+enum { NATIVE_ORDER = 1024, NATIVE_SOLVE_ORDER = 512, NATIVE_SIDES = 2 };
 
-/* Work, in flops: what a member costs whatever its order, what is worth waking a thread for, what
- * is brief, and how much a thread takes at a time. */
+/* Work, in flops: what a member and each of its entries cost beside the arithmetic, what is worth
+ * waking a thread for, and the most that a thread takes at a time. */
 #define MEMBER_FLOPS 1e3
+#define ENTRY_FLOPS 32
 #define THREAD_FLOPS 5e5
-#define BRIEF_FLOPS 1e8
-#define HELPING_FLOPS 2e6
+#define HELPING_FLOPS 5e7
 
-enum { CACHE_LINE = 64, SMALL_HELPING = 64 };
-enum { GROUP_SIZES = YOKE_GROUP_ORDER / YOKE_GROUP_GRAIN };
+enum { CACHE_LINE = 64, SMALL_HELPING = 64, HELPINGS_A_THREAD = 16 };
+enum { TRAYS = YOKE_GROUP_ORDER / YOKE_GROUP_GRAIN };
 
 struct state {
     size_t element_size;
@@ -68,9 +68,9 @@ static inline bool find_member(const struct batch *batch, int index, struct yoke
 {
     const struct yoke_batch_solve_call *call = &batch->call;
     const int64_t start = ELEMENT(int64_t, STARTS, index);
-    *member = (struct yoke_member){.info = &ELEMENT(int, INFO, index),
-                                   .order = batch->orders[index],
-                                   .stride = ELEMENT(int, STRIDES, index)};
+    member->info = &ELEMENT(int, INFO, index);
+    member->order = batch->orders[index];
+    member->stride = ELEMENT(int, STRIDES, index);
     if (!call->sides.columns) {
         const int fault = yoke_member_fault(call->factors, member->order, start, member->stride);
         if (fault || !member->order) {
@@ -94,9 +94,7 @@ static inline bool find_member(const struct batch *batch, int index, struct yoke
 static double flops_of(const struct batch *batch, double order)
 {
     const double columns = (double)batch->call.sides.columns;
-    /* Moving an entry takes as long as some tens of flops. */
-    return MEMBER_FLOPS +
-           order * order * (32 + (batch->call.sides.columns ? 2 * columns : order / 3));
+    return MEMBER_FLOPS + order * order * (ENTRY_FLOPS + (columns > 0 ? 2 * columns : order / 3));
 }
 
 static int order_at(const struct batch *batch, int place)
@@ -110,7 +108,7 @@ static struct yoke_blas_member for_blas(const struct batch *batch, struct yoke_m
                                      batch->call.factors.upper, member};
 }
 
-/* Shares out each member that would keep the others waiting, and returns how many there were. */
+/* Shares out each member that is well over a thread's due, and returns how many there were. */
 static int factor_giants(const struct batch *batch, struct yoke_job *job, int rank, int size)
 {
     double flops_left = batch->large_flops;
@@ -120,7 +118,7 @@ static int factor_giants(const struct batch *batch, struct yoke_job *job, int ra
         if (order_at(batch, place) <= NATIVE_ORDER || flops * size <= flops_left * 1.5)
             break;
         flops_left -= flops;
-        struct yoke_member member;
+        struct yoke_member member = {0};
         if (find_member(batch, batch->ranking[place], &member)) {
             const struct yoke_blas_member a = for_blas(batch, member);
             yoke_blas_member_factor_together(&a, job, rank, size);
@@ -129,88 +127,124 @@ static int factor_giants(const struct batch *batch, struct yoke_job *job, int ra
     return place;
 }
 
-static void treat_alone(const struct batch *batch, const struct yoke_member *member, int rank)
+static void treat_alone(const struct batch *batch, const struct yoke_member *member,
+                        const struct yoke_member *next, int rank)
 {
     const int columns = (int)batch->call.sides.columns;
     const struct yoke_blas_member a = for_blas(batch, *member);
-    if (columns > NATIVE_SIDES)
+    if (columns > NATIVE_SIDES || (columns && member->order > NATIVE_SOLVE_ORDER))
         yoke_blas_member_solve(&a, columns);
-    else if (!columns && member->order > NATIVE_ORDER)
+    else if (member->order > NATIVE_ORDER)
         yoke_blas_member_factor(&a);
     else
-        batch->state->native->treat_member(member, a.upper, columns,
+        batch->state->native->treat_member(member, next, a.upper, columns,
                                            batch->scratch + (size_t)rank * batch->scratch_bytes);
 }
 
-static void treat_large(struct batch *batch, int first, int rank)
+static void treat_places(const struct batch *batch, int first, int end, int rank)
 {
-    for (int helping = 1, place;
-         (place = first + atomic_fetch_add(&batch->large_taken, helping)) < batch->large_count;) {
-        const int end = MIN(place + helping, batch->large_count);
-        helping = 1 + (int)(HELPING_FLOPS / flops_of(batch, order_at(batch, place)));
-        for (struct yoke_member member; place < end; place++)
-            if (find_member(batch, batch->ranking[place], &member))
-                treat_alone(batch, &member, rank);
+    struct yoke_member member = {0};
+    for (int place = first; place <= end; place++) {
+        struct yoke_member next = {0};
+        if (place < end && !find_member(batch, batch->ranking[place], &next))
+            continue;
+        if (member.order)
+            treat_alone(batch, &member, &next, rank);
+        member = next;
     }
 }
 
-/* A thread's small members. A full group waits for the next, and is fetched in the meantime. */
-struct sorter {
-    const struct batch *batch;
-    struct yoke_member_group filling[GROUP_SIZES], waiting;
-};
-
-static void pass_on(struct sorter *sorter, struct yoke_member_group *group)
+static void treat_large(struct batch *batch, int first, int rank, int size)
 {
-    const struct batch *batch = sorter->batch;
-    for (int i = group->count; i < batch->state->native->lanes; i++)
-        group->members[i] = (struct yoke_member){0};
-    if (sorter->waiting.count)
-        batch->state->native->treat_group(&sorter->waiting, group, batch->call.factors.upper,
-                                          (int)batch->call.sides.columns);
-    sorter->waiting = *group;
-    group->count = group->largest = 0;
+    const double flops = MIN(batch->large_flops / size / HELPINGS_A_THREAD, HELPING_FLOPS);
+    for (int helping = 1, place;
+         (place = first + atomic_fetch_add(&batch->large_taken, helping)) < batch->large_count;) {
+        treat_places(batch, place, MIN(place + helping, batch->large_count), rank);
+        helping = 1 + (int)(flops / flops_of(batch, order_at(batch, place)));
+    }
 }
 
-static inline void add_to(struct sorter *sorter, struct yoke_member_group *group,
-                          const struct yoke_member *member)
+/* A thread's small members of about one order. A full group is fetched while the one before is
+ * treated, and then waits for the next. */
+struct tray {
+    struct yoke_member_group *filling, *waiting;
+    struct yoke_member_group groups[2];
+};
+
+static void empty_tray(struct tray *tray)
 {
-    group->members[group->count++] = *member;
-    group->largest = MAX(group->largest, member->order);
-    if (group->count == sorter->batch->state->native->lanes)
-        pass_on(sorter, group);
+    tray->filling = &tray->groups[0];
+    tray->waiting = &tray->groups[1];
+    tray->filling->count = tray->waiting->count = 0;
+}
+
+static void pass_on(const struct batch *batch, struct tray *tray)
+{
+    const struct yoke_native_entries *native = batch->state->native;
+    struct yoke_member_group *group = tray->waiting, *next = tray->filling;
+    int largest = 0;
+    for (int i = 0; i < next->count; i++)
+        largest = MAX(largest, next->members[i].order);
+    next->largest = largest;
+    for (int i = next->count; i < native->lanes; i++)
+        next->members[i] = (struct yoke_member){0};
+    if (group->count)
+        native->treat_group(group, next, batch->call.factors.upper, (int)batch->call.sides.columns);
+    group->count = 0;
+    tray->filling = group;
+    tray->waiting = next;
+}
+
+/* Where the next member goes, before it is counted by take_in(). */
+static struct yoke_member *free_lane(struct tray *tray)
+{
+    return &tray->filling->members[tray->filling->count];
+}
+
+static void take_in(const struct batch *batch, struct tray *tray)
+{
+    if (++tray->filling->count == batch->state->native->lanes)
+        pass_on(batch, tray);
 }
 
 /* Smaller members fill the spare lanes of the last groups. */
-static void flush(struct sorter *sorter)
+static void treat_the_rest(const struct batch *batch, const struct tray trays[TRAYS])
 {
-    struct yoke_member_group mixed = {0};
-    for (int size = GROUP_SIZES - 1; size >= 0; size--)
-        for (int i = 0; i < sorter->filling[size].count; i++)
-            add_to(sorter, &mixed, &sorter->filling[size].members[i]);
-    pass_on(sorter, &mixed);
-    pass_on(sorter, &mixed);
+    struct tray mixed;
+    empty_tray(&mixed);
+    for (int i = 2 * TRAYS - 1; i >= 0; i--) {
+        const struct yoke_member_group *group = &trays[i / 2].groups[i % 2];
+        for (int lane = 0; lane < group->count; lane++) {
+            *free_lane(&mixed) = group->members[lane];
+            take_in(batch, &mixed);
+        }
+    }
+    pass_on(batch, &mixed);
+    pass_on(batch, &mixed);
 }
 
-/* Those with orders that are not valid are not ranked among the large, and so are met here. */
+/* Orders that are not valid are not ranked among the large, and so are met here. */
 static void treat_small(struct batch *batch)
 {
-    const struct yoke_batch_call *call = &batch->call.factors;
-    struct sorter sorter = {.batch = batch};
-    for (int first; (first = atomic_fetch_add(&batch->small_taken, SMALL_HELPING)) < call->count;)
-        for (int index = first; index < MIN(first + SMALL_HELPING, call->count); index++) {
+    const int count = batch->call.factors.count, largest = batch->call.factors.largest;
+    struct tray trays[TRAYS];
+    for (int i = 0; i < TRAYS; i++)
+        empty_tray(&trays[i]);
+    for (int first; (first = atomic_fetch_add(&batch->small_taken, SMALL_HELPING)) < count;)
+        for (int index = first; index < MIN(first + SMALL_HELPING, count); index++) {
             const int order = batch->orders[index];
-            struct yoke_member member;
-            if ((order <= YOKE_GROUP_ORDER || order > call->largest) &&
-                find_member(batch, index, &member))
-                add_to(&sorter, &sorter.filling[(order - 1) / YOKE_GROUP_GRAIN], &member);
+            if (order > YOKE_GROUP_ORDER && order <= largest)
+                continue;
+            struct tray *tray = &trays[MIN(((unsigned)order - 1) / YOKE_GROUP_GRAIN, TRAYS - 1)];
+            if (find_member(batch, index, free_lane(tray)))
+                take_in(batch, tray);
         }
-    flush(&sorter);
+    treat_the_rest(batch, trays);
 }
 
 static void work(void *batch, struct yoke_job *job, int rank, int size)
 {
-    treat_large(batch, factor_giants(batch, job, rank, size), rank);
+    treat_large(batch, factor_giants(batch, job, rank, size), rank, size);
     treat_small(batch);
 }
 
@@ -239,12 +273,12 @@ static yoke_status hire_and_work(struct batch *batch, int workers)
                                                   flops_of(batch, MIN(largest, YOKE_GROUP_ORDER));
     const int threads = (int)MIN(1 + flops / THREAD_FLOPS, workers);
     if (batch->large_count) {
-        const int order = batch->call.sides.columns ? largest : MIN(largest, NATIVE_ORDER);
+        const int order = MIN(largest, NATIVE_ORDER);
         batch->scratch_bytes = roundup(batch->state->native->scratch_bytes(order), CACHE_LINE);
         if (!(batch->scratch = aligned_alloc(CACHE_LINE, (size_t)threads * batch->scratch_bytes)))
             return yoke_fail_no_memory();
     }
-    yoke_crew_run(threads, flops < BRIEF_FLOPS, work, batch);
+    yoke_crew_run(threads, false, work, batch);
     return YOKE_OK;
 }
 

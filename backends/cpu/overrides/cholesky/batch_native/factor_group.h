@@ -61,8 +61,7 @@ static void factor_group(const struct yoke_member_group *group,
     (void)columns;
     vector l[GROUP_ENTRIES];
     const int order = roundup(group->largest, BLOCK);
-    struct lookahead ahead;
-    begin_lookahead(&ahead, next, upper);
+    struct lookahead ahead = begin_lookahead(next, upper);
     move_triangles(group, upper, l, order, &ahead, true);
     ROLLED
     for (int left = 0; left < order; left += BLOCK) {

@@ -126,8 +126,20 @@ INLINE void solve_strip(vector *panel, const struct corner *corner)
     }
 }
 
+/* Asks for as much of the next member's triangle as one strip of a panel holds. */
+INLINE void prefetch_part(struct yoke_member next, bool upper, long top, long left)
+{
+    if (top >= next.order)
+        return;
+    const REAL *first =
+        (const REAL *)next.matrix +
+        (upper ? (top + left % LANES) * next.stride + (left & -LANES) : left * next.stride + top);
+    UNROLLED(j, 0, PANEL)
+        __builtin_prefetch(first + (long)j * next.stride + LANES - 1);
+}
+
 /* Returns LAPACK's info. What lies above the diagonal, or past the order, spoils nothing else. */
-static int factor_strips(vector *l, int order)
+static int factor_strips(vector *l, int order, struct yoke_member next, bool upper)
 {
     const int end = howmany(order, LANES);
     ROLLED
@@ -142,6 +154,7 @@ static int factor_strips(vector *l, int order)
             if (strip > first && (strip - first) % STRIPS == 0)
                 update_some_strips(l, strip, end, left);
             solve_strip(strip_of(l, strip) + left, &corner);
+            prefetch_part(next, upper, strip * LANES, left);
         }
         const int width = MIN(order - left, PANEL);
         ROLLED
@@ -154,14 +167,15 @@ static int factor_strips(vector *l, int order)
     return 0;
 }
 
-static void factor_member(const struct yoke_member *member, bool upper, int columns, void *scratch)
+static void factor_member(const struct yoke_member *member, const struct yoke_member *next,
+                          bool upper, int columns, void *scratch)
 {
     (void)columns;
     if (upper)
         move_triangle(*member, true, scratch, true);
     else
         move_triangle(*member, false, scratch, true);
-    *member->info = factor_strips(scratch, member->order);
+    *member->info = factor_strips(scratch, member->order, *next, upper);
     if (upper)
         move_triangle(*member, true, scratch, false);
     else

@@ -20,38 +20,47 @@ INLINE vector *entry_of(vector *l, unsigned long row, unsigned long column)
 /* A walk through the next group's triangles, which asks the cache for a line of each at a step. Its
  * steps are spread over the present group's work, as a burst would only wait for memory. */
 struct lookahead {
-    const struct yoke_member_group *group;
+    const struct yoke_member *members;
     bool upper;
-    int column, row;
-    const REAL *columns[LANES];
+    int columns, rows, stride;
+    int column;
+    long offset, last; /* In each member: of the next entry, and of this column's last. */
 };
 
-INLINE void begin_lookahead(struct lookahead *ahead, const struct yoke_member_group *group,
-                            bool upper)
+/* A masked load waits for the lines of all its lanes, so columns are rounded out to whole vectors.
+ */
+INLINE void enter_column(struct lookahead *ahead, int column)
 {
-    ahead->group = group;
-    ahead->upper = upper;
-    ahead->column = ahead->row = 0;
-    UNROLLED(i, 0, LANES)
-        ahead->columns[i] = group->members[i].matrix;
+    const long start = (long)column * ahead->stride;
+    ahead->column = column;
+    ahead->offset = start + (ahead->upper ? 0 : column & -LANES);
+    ahead->last = start + ((ahead->upper ? column : ahead->rows - 1) | (LANES - 1));
+}
+
+/* Members of different strides are each taken for one long column, as if they had no padding. */
+INLINE struct lookahead begin_lookahead(const struct yoke_member_group *group, bool upper)
+{
+    const int order = group->largest, stride = group->members[0].stride;
+    bool are_alike = true;
+    UNROLLED(i, 1, LANES)
+        are_alike &= group->members[i].stride == stride;
+    struct lookahead ahead = {group->members, upper, order, order, stride};
+    if (!are_alike)
+        ahead = (struct lookahead){group->members, false, 1, order * order};
+    enter_column(&ahead, 0);
+    return ahead;
 }
 
 INLINE void look_ahead(struct lookahead *ahead)
 {
-    if (ahead->column >= ahead->group->largest)
+    if (ahead->column >= ahead->columns)
         return;
-    /* A masked load waits for the lines of all its lanes. */
-    const int last = (ahead->upper ? ahead->column : ahead->group->largest - 1) | (LANES - 1);
-    const long row = MIN(ahead->row, last);
     UNROLLED(i, 0, LANES)
-        __builtin_prefetch(ahead->columns[i] + row, 0, 3);
-    ahead->row += 64 / REAL_BYTES;
-    if (row == last) {
-        ahead->column++;
-        ahead->row = ahead->upper ? 0 : ahead->column & -LANES;
-        UNROLLED(i, 0, LANES)
-            ahead->columns[i] += ahead->group->members[i].stride;
-    }
+        __builtin_prefetch((REAL *)ahead->members[i].matrix + ahead->offset);
+    if (ahead->offset < ahead->last)
+        ahead->offset = MIN(ahead->offset + 64 / REAL_BYTES, ahead->last);
+    else
+        enter_column(ahead, ahead->column + 1);
 }
 
 /* The same column of each member, and the rows of it that may be touched, as bits. */

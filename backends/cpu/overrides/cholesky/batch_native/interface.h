@@ -27,10 +27,11 @@ struct yoke_member_group {
 
 struct yoke_native_entries {
     int lanes;
-    /* `next` is fetched into the cache meanwhile. */
+    /* Each fetches `next` into the cache meanwhile, unless its count or its order is 0. */
     void (*treat_group)(const struct yoke_member_group *group, const struct yoke_member_group *next,
                         bool upper, int columns);
-    /* `scratch` starts a cache line, and has scratch_bytes() for the member's order. */
-    void (*treat_member)(const struct yoke_member *member, bool upper, int columns, void *scratch);
+    void (*treat_member)(const struct yoke_member *member, const struct yoke_member *next,
+                         bool upper, int columns, void *scratch);
+    /* For a member of this order. The scratch must start a cache line. */
     size_t (*scratch_bytes)(int order);
 };

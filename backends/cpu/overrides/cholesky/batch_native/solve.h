@@ -30,8 +30,7 @@ static void solve_group(const struct yoke_member_group *group, const struct yoke
 {
     vector l[GROUP_ENTRIES], inverses[YOKE_GROUP_ORDER], x[GROUP_STRIPS * LANES];
     const int order = group->largest;
-    struct lookahead ahead;
-    begin_lookahead(&ahead, next, upper);
+    struct lookahead ahead = begin_lookahead(next, upper);
     move_triangles(group, upper, l, order, &ahead, true);
     struct columns sides;
     flags orders;
@@ -67,8 +66,10 @@ INLINE uint64_t lanes_within(int row, int first, int end)
     return first_lanes(MIN(end - row, LANES)) & ~first_lanes(MAX(first - row, 0));
 }
 
-/* x = T⁻¹·x, or T⁻ᵀ·x, for the stored triangle T. Either way it is read down its columns. */
-static void substitute(const struct yoke_member *member, bool upper, bool transposed, vector *x)
+/* x = T⁻¹·x, or T⁻ᵀ·x, for the stored triangle T. Either way it is read down its columns. The
+ * same places of `next` are fetched. */
+static void substitute(const struct yoke_member *member, const struct yoke_member *next, bool upper,
+                       bool transposed, vector *x)
 {
     const int order = member->order;
     REAL *unknowns = (REAL *)x;
@@ -78,10 +79,12 @@ static void substitute(const struct yoke_member *member, bool upper, bool transp
         const int first = upper ? 0 : j + 1, end = upper ? j : order;
         const REAL *column = (const REAL *)member->matrix + (long)j * member->stride;
         const REAL inverse = 1 / column[j], known = unknowns[j] * inverse;
+        const REAL *wanted = (const REAL *)next->matrix + (long)j * next->stride;
         vector sums = {0};
         ROLLED
         for (int row = first & -LANES; row < end; row += LANES) {
             const vector entries = load_lanes(column + row, lanes_within(row, first, end));
+            __builtin_prefetch(wanted + row);
             if (transposed)
                 sums += entries * x[row / LANES];
             else
@@ -96,15 +99,17 @@ static size_t side_bytes(int order)
     return howmany(order, LANES) * sizeof(vector);
 }
 
-static void solve_member(const struct yoke_member *member, bool upper, int columns, void *scratch)
+static void solve_member(const struct yoke_member *member, const struct yoke_member *next,
+                         bool upper, int columns, void *scratch)
 {
     const size_t bytes = member->order * sizeof(REAL);
     for (long side = 0; side < columns; side++) {
         REAL *b = (REAL *)member->sides + side * member->side_stride;
         ((vector *)scratch)[(member->order - 1) / LANES] = (vector){0};
         __builtin_memcpy(scratch, b, bytes);
-        substitute(member, upper, upper, scratch);
-        substitute(member, upper, !upper, scratch);
+        substitute(member, member, upper, upper, scratch);
+        substitute(member, next->order && side == columns - 1 ? next : member, upper, !upper,
+                   scratch);
         __builtin_memcpy(b, scratch, bytes);
     }
 }

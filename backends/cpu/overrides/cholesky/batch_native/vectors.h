@@ -141,9 +141,10 @@ INLINE void transpose(vector block[LANES])
         UNROLLED(i, 0, LANES) {
             const int cell = i / CELL, place = i % CELL;
             const int zipped = cell * CELL + place / 2, unzipped = cell * 2 % CELLS * CELL + place;
-            block[i] = round < __builtin_ctz(CELL)
-                           ? zip_in_cells(before[zipped], before[zipped + CELL / 2], place % 2)
-                           : unzip_cells(before[unzipped], before[unzipped + CELL], cell * 2 / CELLS);
+            block[i] =
+                round < __builtin_ctz(CELL)
+                    ? zip_in_cells(before[zipped], before[zipped + CELL / 2], place % 2)
+                    : unzip_cells(before[unzipped], before[unzipped + CELL], cell * 2 / CELLS);
         }
     }
 }

@@ -30,15 +30,20 @@ YOKE_INLINE YOKE_GLOBAL REAL *matrix_at(YOKE_GLOBAL const REAL *values, int64_t 
     return room < 0 ? (YOKE_GLOBAL REAL *)start : (YOKE_GLOBAL REAL *)values + start;
 }
 
-/* Neighbouring lanes take entries that are neighbours in memory. */
-YOKE_INLINE int row_of(struct window window, bool upper, unsigned index)
-{
-    return upper ? index / window.columns : index % window.rows;
-}
+/* The entry of a tile that a lane takes at some turn. */
+struct spot {
+    int row, column;
+};
 
-YOKE_INLINE int column_of(struct window window, bool upper, unsigned index)
+/* Neighbouring lanes take entries that are neighbours in memory. With sides that are powers of two,
+ * the turn only adds constants, which take no registers. */
+YOKE_INLINE struct spot spot_of(struct window window, bool upper, unsigned lane, int lanes, int turn)
 {
-    return upper ? index % window.columns : index / window.rows;
+    const int length = upper ? window.columns : window.rows;
+    const int along = lane % length + turn * lanes % length;
+    const int across = (lanes > length ? lane / length : 0) + turn * lanes / length;
+    const struct spot spot = {upper ? across : along, upper ? along : across};
+    return spot;
 }
 
 YOKE_INLINE YOKE_GLOBAL REAL *entry_of(struct triangle l, bool upper, int row, int column)
@@ -55,16 +60,14 @@ YOKE_INLINE void fetch_from(struct triangle l, bool upper, struct window window,
     REAL fetched[MOST_A_LANE];
     YOKE_UNROLL
     for (int turn = 0; turn < turns; turn++) {
-        const int index = turn * lanes + lane;
-        const int row = min(window.top + row_of(window, upper, index), l.order - 1);
-        const int column = min(window.left + column_of(window, upper, index), row);
-        fetched[turn] = *entry_of(l, upper, row, column);
+        const struct spot spot = spot_of(window, upper, lane, lanes, turn);
+        const int row = min(window.top + spot.row, l.order - 1);
+        fetched[turn] = *entry_of(l, upper, row, min(window.left + spot.column, row));
     }
     YOKE_UNROLL
     for (int turn = 0; turn < turns; turn++) {
-        const int index = turn * lanes + lane;
-        tile[column_of(window, upper, index) * window.pitch + row_of(window, upper, index)] =
-            fetched[turn];
+        const struct spot spot = spot_of(window, upper, lane, lanes, turn);
+        tile[spot.column * window.pitch + spot.row] = fetched[turn];
     }
 }
 
@@ -78,13 +81,16 @@ YOKE_INLINE void fetch_tile(struct triangle l, struct window window, YOKE_SHARED
         fetch_from(l, false, window, tile, lane, lanes);
 }
 
+/* PoCL 3.1 miscompiles this loop if it counts turns, which all lanes share. */
 YOKE_INLINE void store_tile(struct triangle l, struct window window, YOKE_SHARED const REAL *tile,
                             int lane, int lanes)
 {
-    for (int index = lane; index < window.rows * window.columns; index += lanes) {
-        const int row = row_of(window, l.upper, index), column = column_of(window, l.upper, index);
-        if (window.top + row < l.order && window.left + column <= window.top + row)
-            *entry_of(l, l.upper, window.top + row, window.left + column) =
-                tile[column * window.pitch + row];
+    const int entries = window.rows * window.columns;
+    for (int index = lane; index < entries; index += lanes) {
+        const struct spot spot = l.upper ? spot_of(window, true, index, entries, 0)
+                                         : spot_of(window, false, index, entries, 0);
+        const int row = window.top + spot.row, column = window.left + spot.column;
+        if (row < l.order && column <= row)
+            *entry_of(l, l.upper, row, column) = tile[spot.column * window.pitch + spot.row];
     }
 }

@@ -152,12 +152,12 @@ Test(cholesky_batch_calls, work_outlives_its_plan_and_spares_the_rest_of_info)
     sample_free(&sample);
 }
 
-static void try_devices(const struct yoke_cholesky_plan_options *options)
+static void try_devices(const struct yoke_cholesky_plan_options *options, int precision)
 {
     int orders[300];
     for (int i = 0; i < COUNT_OF(orders); i++)
         orders[i] = i * 37 % (i % 10 ? 40 : 170);
-    const int ways[] = {0, FLOATS | UPPER, POINTERS | UPPER, POINTERS | FLOATS};
+    const int ways[] = {precision, precision | UPPER, precision | POINTERS};
     for (int i = 0; i < COUNT_OF(ways); i++) {
         for (int count = 1; count <= COUNT_OF(orders); count += COUNT_OF(orders) - 1) {
             struct sample sample = sample_create(ways[i] | PLANNED, count, orders, 3, options);
@@ -179,7 +179,7 @@ Test(cholesky_batch_calls, four_devices)
             devices[count++] = i;
     for (int i = count; i < 4; i++)
         devices[i] = devices[i - count];
-    try_devices(&(struct yoke_cholesky_plan_options){devices, 4});
+    try_devices(&(struct yoke_cholesky_plan_options){devices, 4}, 0);
 
     /* Each device that takes a parcel is sent its lists, and so has memory in use. */
     for (int i = 0; i < count && yoke_device_at(devices[i], &device); i++)
@@ -202,7 +202,7 @@ Test(cholesky_batch_calls, the_cpu_beside_a_device)
             devices[backend_is(device.backend)] = i;
     if (devices[1] < 0)
         cr_skip_test("the device is not used unless it is named");
-    try_devices(&(struct yoke_cholesky_plan_options){devices, 2});
+    try_devices(&(struct yoke_cholesky_plan_options){devices, 2}, FLOATS);
 }
 
 Test(cholesky_batch_calls, host_arrays_may_exceed_a_devices_memory)

@@ -7,6 +7,9 @@
 #include "support/util.h"
 #include "yoke/cholesky_batch.h"
 
+/* So many parcels fit a device, unless one member alone is larger. */
+enum { YOKE_PARCELS_IN_MEMORY = 8 };
+
 struct yoke_cholesky_plan {
     int count;
     int largest;

@@ -6,8 +6,8 @@
 /* More would balance better, and cost more tasks. */
 enum { PARCELS_A_DEVICE = 4 };
 
-/* Small enough that one parcel travels while the next is packed, and that a few fit a device. */
-enum { PARCEL_BYTES = 32 << 20, PARCELS_IN_MEMORY = 8 };
+/* Small enough that one parcel travels while the next is packed. */
+enum { PARCEL_BYTES = 32 << 20 };
 
 /* Rough rates, a second: of a core or a multiprocessor on these kernels, of a core's copies, and of
  * the link to a device. Only their ratios matter. */
@@ -44,7 +44,7 @@ static struct yoke_cost parcel_limit(const struct yoke_deal *deal,
     struct yoke_cost limit = {total.flops / parts, MIN(total.bytes / parts, PARCEL_BYTES)};
     for (int i = 0; i < device_count; i++)
         if (devices[i]->memory_node != STARPU_MAIN_RAM)
-            limit.bytes = MIN(limit.bytes, (double)devices[i]->memory / PARCELS_IN_MEMORY);
+            limit.bytes = MIN(limit.bytes, (double)devices[i]->memory / YOKE_PARCELS_IN_MEMORY);
     return limit;
 }
 

@@ -37,7 +37,8 @@ struct spot {
 
 /* Neighbouring lanes take entries that are neighbours in memory. With sides that are powers of two,
  * the turn only adds constants, which take no registers. */
-YOKE_INLINE struct spot spot_of(struct window window, bool upper, unsigned lane, int lanes, int turn)
+YOKE_INLINE struct spot spot_of(struct window window, bool upper, unsigned lane, int lanes,
+                                int turn)
 {
     const int length = upper ? window.columns : window.rows;
     const int along = lane % length + turn * lanes % length;

@@ -8,10 +8,23 @@ void *yoke_batch_hold(starpu_data_handle_t vector, enum starpu_data_access_mode 
     return starpu_data_handle_to_pointer(vector, STARPU_MAIN_RAM);
 }
 
+/* StarPU keeps freed pinned and device memory for the next vector that allocates just as much. Few
+ * sizes thus save both allocations and memory, where a device has the room to round up. */
+static size_t allocation_for(size_t bytes)
+{
+    for (int i = 0; i < yoke_machine.device_count; i++)
+        if (yoke_machine.devices[i].memory_node != STARPU_MAIN_RAM &&
+            bytes > yoke_machine.devices[i].memory / YOKE_PARCELS_IN_MEMORY)
+            return bytes;
+    return power_of_two_at_least(bytes);
+}
+
 starpu_data_handle_t yoke_batch_vector(const void *contents, size_t count, size_t element_size)
 {
     starpu_data_handle_t vector;
-    starpu_vector_data_register(&vector, -1, 0, (uint32_t)MAX(count, 1), element_size);
+    const size_t length = MAX(count, 1);
+    starpu_vector_data_register_allocsize(&vector, -1, 0, (uint32_t)length, element_size,
+                                          allocation_for(length * element_size));
     if (contents) {
         memcpy(yoke_batch_hold(vector, STARPU_W), contents, count * element_size);
         starpu_data_release(vector);

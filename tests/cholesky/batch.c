@@ -62,8 +62,12 @@ BATCH_TEST(cholesky_batch, counts_around_two_to_the_sixteenth)
     static int orders[65537];
     for (int i = 0; i < COUNT_OF(orders); i++)
         orders[i] = i % 9973 == 7 ? 35 : 1 + i % 3 - (i % 11 == 0);
-    try_orders(PLANNED, 65535, orders, 1);
-    try_orders(UPPER, 65536, orders, 1);
+    for (int count = 65535; count <= 65536; count++) {
+        struct sample sample = sample_create(count % 2 ? PLANNED : UPPER, count, orders, 0, NULL);
+        sample_factor(&sample);
+        expect_factors(&sample);
+        sample_free(&sample);
+    }
     try_orders(FLOATS | POINTERS, 65537, orders, 1);
     for (int way = 0; way < WAYS; way++)
         try_orders(way, 0, orders, 1);

@@ -180,6 +180,8 @@ Test(cholesky_batch_calls, four_devices)
     for (int i = count; i < 4; i++)
         devices[i] = devices[i - count];
     try_devices(&(struct yoke_cholesky_plan_options){devices, 4}, 0);
+    if (!backend_is("opencl")) /* PoCL takes seconds over each further kernel. */
+        try_devices(&(struct yoke_cholesky_plan_options){devices, 4}, FLOATS);
 
     /* Each device that takes a parcel is sent its lists, and so has memory in use. */
     for (int i = 0; i < count && yoke_device_at(devices[i], &device); i++)
@@ -202,7 +204,7 @@ Test(cholesky_batch_calls, the_cpu_beside_a_device)
             devices[backend_is(device.backend)] = i;
     if (devices[1] < 0)
         cr_skip_test("the device is not used unless it is named");
-    try_devices(&(struct yoke_cholesky_plan_options){devices, 2}, FLOATS);
+    try_devices(&(struct yoke_cholesky_plan_options){devices, 2}, 0);
 }
 
 Test(cholesky_batch_calls, host_arrays_may_exceed_a_devices_memory)

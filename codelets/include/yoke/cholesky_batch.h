@@ -8,9 +8,12 @@
  * | 0     | It was factored.                                                              |
  * | k > 0 | Its leading minor of order k is the first that is not positive definite, or   |
  * |       | has a pivot that is NaN or infinite. The factor of the minor before is right. |
- * | -2    | Its order is negative, over YOKE_MAX_BATCH_ORDER, or not the one planned for. |
+ * | -2    | Its order is negative, over YOKE_MAX_BATCH_ORDER, or does not fit the plan.   |
  * | -3    | It does not lie within `values`, or its pointer is NULL.                      |
  * | -4    | Its stride is less than its order.                                            |
+ *
+ * After k > 0 the rest of that triangle is undefined. A member whose `info` is negative is not
+ * touched. Members must not overlap.
  *
  * With a plan, the host has sorted the batch by size. Without one, the host never reads the orders,
  * which earlier kernels may still be working out; the call can then be recorded, or captured in a
@@ -32,18 +35,19 @@ struct yoke_cholesky_plan;
 
 struct yoke_cholesky_plan_options {
     /** Indices of yoke_device_at(), among which a batch is split by cost. The default is the best
-     * device alone. */
+     * device alone. A call on several copies the members, and cannot be recorded. */
     const int *devices;
     int device_count;
 };
 
 /** Sorts @p orders, which are in the host's memory, into bins. The plan serves any batch with these
- * orders, one call at a time. @p options may be NULL. */
+ * orders, one call at a time. @p options may be NULL. An order out of range is refused. */
 yoke_status yoke_cholesky_plan_create(int count, const int *orders,
                                       const struct yoke_cholesky_plan_options *options,
                                       struct yoke_cholesky_plan **plan);
 
-/** Work that was submitted with the plan still runs. NULL is ignored. */
+/** Work that was submitted with the plan still runs, but a recording that used it may no longer be
+ * replayed. Call this before yoke_shutdown(). NULL is ignored. */
 void yoke_cholesky_plan_destroy(struct yoke_cholesky_plan *plan);
 
 /** @} @name On StarPU's data
@@ -62,7 +66,8 @@ struct yoke_cholesky_batch {
     enum yoke_triangle triangle;
     starpu_data_handle_t orders; /**< A vector of ints. */
     struct yoke_matrices matrices;
-    starpu_data_handle_t info; /**< A vector of ints. */
+    /** A vector of ints. Any past `count` are kept, if it was registered with memory. */
+    starpu_data_handle_t info;
 };
 
 /** Factors each matrix in place. @p plan may be NULL. */
@@ -76,7 +81,8 @@ yoke_status yoke_cholesky_batch_solve(const struct yoke_cholesky_batch *batch,
                                       const struct yoke_matrices *sides, int columns);
 
 /** @} @name On arrays of pointers
- * The arguments are MAGMA's, with a place for its queue.
+ * The arguments are MAGMA's, with a place for its queue. A solve reads `info` as the factorisation
+ * left it.
  * @{ */
 
 /** Where a call's arrays are: all of them, and the matrices too. NULL means the host's memory and

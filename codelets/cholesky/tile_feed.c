@@ -59,7 +59,7 @@ static struct yoke_range range_of(const struct yoke_tile_operation *operation)
 {
     const long rows = starpu_matrix_get_nx(operation->target);
     const long columns = starpu_matrix_get_ny(operation->target);
-    const long unit = operation->kernel <= YOKE_TRSM ? YOKE_PANEL : YOKE_PATCH;
+    const long unit = operation->kernel <= YOKE_TRSM ? YOKE_PANEL : YOKE_BLOCK;
     const bool is_turned = operation->kernel == YOKE_TRSM && operation->call.on_right;
     return yoke_range_make(
         0, howmany(is_turned ? columns : rows, unit), 0,

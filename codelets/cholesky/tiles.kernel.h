@@ -7,6 +7,8 @@
 #define REAL double
 #endif
 
+#define PATCH 4 /* The side of the square that one lane updates. */
+
 struct tile_view {
     YOKE_GLOBAL REAL *first;
     long down, across; /* From an element to the next in its column, and in its row. */
@@ -26,8 +28,8 @@ static inline struct tile_view view_of(YOKE_GLOBAL const REAL *tile, struct yoke
 
 #define VIEW(tile, transposed) view_of(tile, YOKE_SHAPE_OF(tile), transposed)
 
-/* A cost, from its flops and bytes in square blocks of this side. */
-#define BLOCK_COST(side, cubes, squares) \
+/* A cost whose flops are counted in cubes of this side, and whose elements in squares. */
+#define COST_IN(side, cubes, squares) \
     YOKE_COST((cubes) * (side) * (side) * (side), (squares) * (side) * (side) * sizeof(REAL))
 
 /* c -= a·bᵀ over the columns of a and b from `first` up to `end`, in the patch of c that begins at
@@ -35,22 +37,22 @@ static inline struct tile_view view_of(YOKE_GLOBAL const REAL *tile, struct yoke
 static inline void subtract_patch(struct tile_view c, struct tile_view a, struct tile_view b,
                                   int row, int column, int first, int end, bool lower_only)
 {
-    if (lower_only && row < column)
+    if (row >= c.rows || column >= c.columns || (lower_only && row < column))
         return;
-    REAL sums[YOKE_PATCH][YOKE_PATCH] = {{0}};
+    REAL sums[PATCH][PATCH] = {{0}};
     for (int k = first; k < end; k++) {
         YOKE_UNROLL
-        for (int j = 0; j < YOKE_PATCH; j++) {
+        for (int j = 0; j < PATCH; j++) {
             YOKE_UNROLL
-            for (int i = 0; i < YOKE_PATCH; i++)
+            for (int i = 0; i < PATCH; i++)
                 sums[j][i] += TILE_AT(a, min(row + i, c.rows - 1), k) *
                               TILE_AT(b, min(column + j, c.columns - 1), k);
         }
     }
     YOKE_UNROLL
-    for (int j = 0; j < YOKE_PATCH; j++) {
+    for (int j = 0; j < PATCH; j++) {
         YOKE_UNROLL
-        for (int i = 0; i < YOKE_PATCH; i++)
+        for (int i = 0; i < PATCH; i++)
             if (row + i < c.rows && column + j < c.columns && !(lower_only && row + i < column + j))
                 TILE_AT(c, row + i, column + j) -= sums[j][i];
     }
@@ -76,13 +78,13 @@ static inline void substitute(struct tile_view b, struct tile_view l, int row, i
 
 static inline int patches_over(int count)
 {
-    return (count + YOKE_PATCH - 1) / YOKE_PATCH;
+    return (count + PATCH - 1) / PATCH;
 }
 
 /* The range counts panels. Each needs the one before, so the first team takes them all. */
 YOKE_KERNEL(yoke_potrf, YOKE_INOUT(REAL, a), YOKE_SHAPE(a), YOKE_INOUT(int, info),
             YOKE_VALUE(struct yoke_tile_call, call), YOKE_TEAM(256),
-            BLOCK_COST(YOKE_PANEL, (nx * nx * nx) / 3, (nx * nx)))
+            COST_IN(YOKE_PANEL, (nx * nx * nx) / 3, (nx * nx)))
 {
     const struct tile_view l = VIEW(a, call.upper);
     YOKE_TEAMS(team) {
@@ -100,8 +102,7 @@ YOKE_KERNEL(yoke_potrf, YOKE_INOUT(REAL, a), YOKE_SHAPE(a), YOKE_INOUT(int, info
             YOKE_SPREAD(i, l.rows - end)
                 substitute(l, l, end + i, first, end);
             YOKE_SPREAD_2D(i, j, patches_over(l.rows - end), patches_over(l.rows - end))
-                subtract_patch(l, l, l, end + i * YOKE_PATCH, end + j * YOKE_PATCH, first, end,
-                               true);
+                subtract_patch(l, l, l, end + i * PATCH, end + j * PATCH, first, end, true);
         }
     }
 }
@@ -110,7 +111,7 @@ YOKE_KERNEL(yoke_potrf, YOKE_INOUT(REAL, a), YOKE_SHAPE(a), YOKE_INOUT(int, info
  * and only its first column works. */
 YOKE_KERNEL(yoke_trsm, YOKE_IN(REAL, t), YOKE_SHAPE(t), YOKE_INOUT(REAL, b), YOKE_SHAPE(b),
             YOKE_VALUE(struct yoke_tile_call, call), YOKE_TEAM(256),
-            BLOCK_COST(YOKE_PANEL, (nx * nx * ny), (nx / 2 + 2 * ny) * nx))
+            COST_IN(YOKE_PANEL, (nx * nx * ny), (nx / 2 + 2 * ny) * nx))
 {
     const int is_flipped = call.on_right ? !call.transposed[0] : call.transposed[0] != 0;
     struct tile_view x = VIEW(b, !call.on_right), l = VIEW(t, is_flipped);
@@ -129,30 +130,35 @@ YOKE_KERNEL(yoke_trsm, YOKE_IN(REAL, t), YOKE_SHAPE(t), YOKE_INOUT(REAL, b), YOK
             YOKE_SPREAD(i, rows)
                 substitute(x, l, top + i, first, end);
             YOKE_SPREAD_2D(i, j, patches_over(rows), patches_over(l.rows - end))
-                subtract_patch(x, x, l, top + i * YOKE_PATCH, end + j * YOKE_PATCH, first, end,
-                               false);
+                subtract_patch(x, x, l, top + i * PATCH, end + j * PATCH, first, end, false);
         }
     }
 }
 
-/* The range counts the patches of c. The costs take the inner extent for c's longer side. */
+/* The range counts the blocks of c. The costs take c's longer side for the inner extent. */
 YOKE_KERNEL(yoke_syrk, YOKE_IN(REAL, a), YOKE_SHAPE(a), YOKE_INOUT(REAL, c), YOKE_SHAPE(c),
             YOKE_VALUE(struct yoke_tile_call, call),
-            BLOCK_COST(YOKE_PATCH, (nx * nx * nx), 2 * nx * nx))
+            YOKE_TEAM(YOKE_BLOCK / PATCH, YOKE_BLOCK / PATCH),
+            COST_IN(YOKE_BLOCK, (nx * nx * nx), 2 * nx * nx))
 {
     const struct tile_view left = VIEW(a, call.transposed[0]);
-    YOKE_FOR_2D(i, j)
-        subtract_patch(VIEW(c, call.upper), left, left, i * YOKE_PATCH, j * YOKE_PATCH, 0,
-                       left.columns, true);
+    YOKE_TEAMS_2D(x, y) {
+        YOKE_LANES_2D(i, j)
+            subtract_patch(VIEW(c, call.upper), left, left, x * YOKE_BLOCK + i * PATCH,
+                           y * YOKE_BLOCK + j * PATCH, 0, left.columns, true);
+    }
 }
 
 YOKE_KERNEL(yoke_gemm, YOKE_IN(REAL, a), YOKE_SHAPE(a), YOKE_IN(REAL, b), YOKE_SHAPE(b),
             YOKE_INOUT(REAL, c), YOKE_SHAPE(c), YOKE_VALUE(struct yoke_tile_call, call),
-            BLOCK_COST(YOKE_PATCH, 2 * nx * ny * max(nx, ny),
-                       (nx + ny) * max(nx, ny) + 2 * nx * ny))
+            YOKE_TEAM(YOKE_BLOCK / PATCH, YOKE_BLOCK / PATCH),
+            COST_IN(YOKE_BLOCK, 2 * nx * ny * max(nx, ny), (nx + ny) * max(nx, ny) + 2 * nx * ny))
 {
     const struct tile_view left = VIEW(a, call.transposed[0]);
-    YOKE_FOR_2D(i, j)
-        subtract_patch(VIEW(c, false), left, VIEW(b, !call.transposed[1]), i * YOKE_PATCH,
-                       j * YOKE_PATCH, 0, left.columns, false);
+    YOKE_TEAMS_2D(x, y) {
+        YOKE_LANES_2D(i, j)
+            subtract_patch(VIEW(c, false), left, VIEW(b, !call.transposed[1]),
+                           x * YOKE_BLOCK + i * PATCH, y * YOKE_BLOCK + j * PATCH, 0, left.columns,
+                           false);
+    }
 }

@@ -8,12 +8,15 @@
 
 enum {
     MOST_TILES_A_SIDE = 256, /* A handle takes some 20 kB. */
-    LARGEST_TILE = 32768,    /* StarPU counts a tile's elements in 32 bits. */
     LEAST_ROOM = 4,          /* For the three tiles of a product, and one on its way. */
-    AMPLE_ROOM = 60,
+    AMPLE_ROOM = 60, /* With fewer tiles, too few stay on the device to hide the transfers. */
     GRAIN = 32,
     /* With fewer sides, the cores solve in less time than the factor takes to reach a device. */
     SIDES_WORTH_A_TRANSFER = 64,
+};
+
+struct operands {
+    const struct yoke_tile_grid *matrix, *sides;
 };
 
 struct tuning {
@@ -61,74 +64,98 @@ static void add_devices(struct yoke_tile_plan *plan, int wanted)
     }
 }
 
-static bool must_move(const struct yoke_tile_grid *grid, const struct yoke_device *device)
+static bool must_move(const struct yoke_tile_grid *grid, const struct yoke_tile_plan *plan)
 {
+    const struct yoke_device *first = plan->devices[0];
     return grid &&
-           (device->backend->starpu_name ? grid->node != device->memory_node : !is_on_host(grid));
+           (plan->device_count > 1 ||
+            (first->backend->starpu_name ? grid->node != first->memory_node : !is_on_host(grid)));
 }
 
-/* A matrix that is held on a device cannot be evicted from it. */
-static size_t bytes_held(const struct yoke_tile_grid *grid, const struct yoke_device *device)
+static size_t bytes_on(const struct yoke_device *device, const struct yoke_tile_grid *grid)
 {
     return grid && grid->node == device->memory_node
                ? (size_t)grid->at.nx * grid->at.ny * grid->at.elemsize
                : 0;
 }
 
-/* The least that any device has for tiles that come to it. */
-static size_t free_bytes(const struct yoke_tile_plan *plan, const struct yoke_tile_grid *matrix,
-                         const struct yoke_tile_grid *sides)
+/* The least that any device has for tiles that come to it. A matrix that is held there cannot be
+ * evicted, and counts unless it is in the program's own memory. */
+static size_t free_bytes(const struct yoke_tile_plan *plan, struct operands operands)
 {
     size_t least = SIZE_MAX;
-    for (int i = 0; plan->moves && i < plan->device_count; i++) {
+    for (int i = 0; i < plan->device_count; i++) {
         const struct yoke_device *device = plan->devices[i];
-        const size_t held = bytes_held(matrix, device) + bytes_held(sides, device);
+        const size_t held = bytes_on(device, operands.matrix) + bytes_on(device, operands.sides);
         if (device->backend->starpu_name)
-            least = MIN(least, device->memory - MIN(held, device->memory));
+            least =
+                MIN(least, device->memory - MIN(held, starpu_memory_get_used(device->memory_node)));
     }
     return least;
 }
 
-static int room_for(int tile, size_t bytes, const struct yoke_tile_grid *matrix,
-                    const struct yoke_tile_grid *sides)
+static int longest_side(struct operands operands)
 {
-    const size_t side = (size_t)tile, count = howmany(matrix->at.nx, side);
-    const size_t needed =
-        count * (count + 1) / 2 + (sides ? count * howmany(sides->at.ny, side) : 0);
-    const size_t room = bytes / (side * side * matrix->at.elemsize);
-    return room > needed ? 0 : (int)MAX(room, 1);
+    return (int)MAX(operands.matrix->at.nx, operands.sides ? operands.sides->at.ny : 0);
+}
+
+static size_t elements_in(int tile, struct operands operands)
+{
+    return (size_t)MIN(tile, (int)operands.matrix->at.nx) * (size_t)tile;
+}
+
+static int room_for(int tile, const struct yoke_tile_plan *plan, struct operands operands)
+{
+    const size_t side = (size_t)tile, count = howmany(operands.matrix->at.nx, side);
+    size_t needed = must_move(operands.matrix, plan) ? count * (count + 1) / 2 : 0;
+    if (must_move(operands.sides, plan))
+        needed += count * howmany(operands.sides->at.ny, side);
+    const size_t room =
+        free_bytes(plan, operands) / (elements_in(tile, operands) * operands.matrix->at.elemsize);
+    /* One more for `info`, and for StarPU's rounding. */
+    return !needed || room > needed ? 0 : (int)MAX(room, 1);
+}
+
+static int choose_tile(const struct yoke_tile_plan *plan, struct operands operands)
+{
+    const struct tuning tuning = tuning_for(plan->devices[0], plan->moves);
+    const int side = longest_side(operands), least = MAX(howmany(side, MOST_TILES_A_SIDE), GRAIN);
+    int tile = roundup(howmany(side, tuning.tiles_a_side * plan->device_count), GRAIN);
+    tile = MAX(MIN(MAX(tile, tuning.smallest_tile), tuning.largest_tile), least);
+    for (; tile - GRAIN >= least; tile -= GRAIN) {
+        const int room = room_for(tile, plan, operands);
+        if (!room || room >= AMPLE_ROOM)
+            break;
+    }
+    return tile;
 }
 
 yoke_status yoke_tile_plan_make(const struct yoke_tile_grid *matrix,
                                 const struct yoke_tile_grid *sides, int tile,
                                 struct yoke_tile_plan *plan)
 {
-    const int order = (int)matrix->at.nx, least_tile = howmany(order, MOST_TILES_A_SIDE);
+    const struct operands operands = {matrix, sides};
+    const int order = (int)matrix->at.nx, side = longest_side(operands);
+    if (tile && tile < howmany(order, MOST_TILES_A_SIDE))
+        return yoke_fail(YOKE_INVALID, "a matrix of order %d takes tiles from %d up, not %d", order,
+                         howmany(order, MOST_TILES_A_SIDE), tile);
     const struct yoke_device *first = first_device(matrix, sides);
     *plan = (struct yoke_tile_plan){.devices = {first}, .device_count = 1};
     /* A solve reads each tile twice, which is too little to share out. */
     add_devices(plan, sides ? 1 : order / tuning_for(first, false).rows_a_device);
-    plan->moves = plan->device_count > 1 || must_move(matrix, first) || must_move(sides, first);
-    const size_t bytes = free_bytes(plan, matrix, sides);
+    plan->moves = must_move(matrix, plan) || must_move(sides, plan);
+    tile = tile ? MAX(tile, howmany(side, MOST_TILES_A_SIDE)) : choose_tile(plan, operands);
+    plan->tile = MIN(tile, side);
+    plan->room = room_for(plan->tile, plan, operands);
 
-    if (!tile) {
-        const struct tuning tuning = tuning_for(first, plan->moves);
-        tile = roundup(howmany(order, tuning.tiles_a_side * plan->device_count), GRAIN);
-        tile = MAX(MIN(MAX(tile, tuning.smallest_tile), tuning.largest_tile), least_tile);
-        for (int room; (room = room_for(tile, bytes, matrix, sides)) && room < AMPLE_ROOM &&
-                       tile - GRAIN >= MAX(least_tile, GRAIN);)
-            tile -= GRAIN;
-    }
-    plan->tile = MIN(tile, order);
-    if (plan->tile < least_tile || plan->tile > LARGEST_TILE)
-        return yoke_fail(YOKE_INVALID, "a matrix of order %d takes tiles from %d to %d, not %d",
-                         order, least_tile, LARGEST_TILE, tile);
-    plan->room = room_for(plan->tile, bytes, matrix, sides);
+    const size_t elements = elements_in(plan->tile, operands);
+    if (elements > INT_MAX)
+        return yoke_fail(YOKE_INVALID, "tiles of side %d have over %d elements", tile, INT_MAX);
     if (plan->room && plan->room < LEAST_ROOM)
         return yoke_fail(
             YOKE_NO_MEMORY,
             "%d tiles of side %d need %.1f MiB of memory, and %s has %.1f MiB for them", LEAST_ROOM,
-            plan->tile, LEAST_ROOM * pow(plan->tile, 2) * (double)matrix->at.elemsize / 0x1p20,
-            first->name, (double)bytes / 0x1p20);
+            plan->tile, (double)(LEAST_ROOM * elements * matrix->at.elemsize) / 0x1p20, first->name,
+            (double)free_bytes(plan, operands) / 0x1p20);
     return YOKE_OK;
 }

@@ -14,8 +14,8 @@ TestSuite(tiles, .fini = stop);
 static void check_shapes(size_t element_size)
 {
     /* Order, tile and sides. The last has more tiles than one recording holds. */
-    static const int shapes[][3] = {{1, 0, 1},     {2, 1, 3},    {37, 100, 2}, {301, 0, 1},
-                                    {203, 67, 70}, {128, 32, 1}, {167, 13, 15}};
+    static const int shapes[][3] = {{1, 0, 1},   {2, 1, 3},     {5, 2, 600},  {37, 100, 2},
+                                    {301, 0, 1}, {203, 67, 70}, {128, 32, 1}, {167, 13, 15}};
     for (int i = 0; i < COUNT_OF(shapes); i++)
         for (enum yoke_triangle triangle = YOKE_LOWER; triangle <= YOKE_UPPER; triangle++)
             check_tiles(shapes[i][0], shapes[i][2], element_size,

@@ -157,6 +157,20 @@ Test(tiles, the_programs_blas_threads_stay_as_they_were)
     cr_assert_eq(openblas_get_num_threads(), 3);
 }
 
+/* The command does not link OpenBLAS, so Yoke loads it. While it factors, it has only its own
+ * thread and the two workers. */
+Test(tiles, loading_blas_starts_no_threads)
+{
+    only_on("cpu");
+    const struct outcome outcome =
+        shell("unset OPENBLAS_NUM_THREADS OMP_NUM_THREADS GOTO_NUM_THREADS; "
+              "STARPU_NCPU=2 yoke cholesky --backend cpu --size 3000 >/dev/null & "
+              "while grep -q '^State:.[^Z]' /proc/$!/status; do "
+              "grep -q libopenblas /proc/$!/maps && grep ^Threads /proc/$!/status; sleep 0.01; "
+              "done 2>/dev/null | sed 's/.*\\t/ /' | sort -nu");
+    cr_assert(strstr(outcome.out, " 3\n"), "it had%s", outcome.out);
+}
+
 Test(tiles, mistakes_are_named)
 {
     const struct dense square = dense_definite(300, 0, sizeof(double), false);

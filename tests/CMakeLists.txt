@@ -26,6 +26,10 @@ endif()
 if(YOKE_HAS_CUDA)
   target_sources(yoke-tests PRIVATE interop/cuda.c interop/cuda_batch.c interop/nvrtc.c)
   target_link_libraries(yoke-tests PRIVATE CUDA::cudart CUDA::nvrtc)
+  foreach(part batch tiles)
+    yoke_embed_text(yoke-tests cholesky_${part}_text
+                    ../backends/cuda/overrides/cholesky/device/${part}.h)
+  endforeach()
 endif()
 
 # Every kernel of the project, and a list of them, to be compiled for GPUs that are not here.

@@ -5,15 +5,12 @@
 
 #include <nvrtc.h>
 
-/* Every fourth is for the oldest GPU that CUDA 13 has. */
-static void compile_for_nvidia(const char *name, const char *text)
+static void compile_for(const char *architecture, const char *name, const char *text)
 {
-    static int count;
     char log[1 << 16] = "";
     nvrtcProgram program;
     cr_assert_eq(nvrtcCreateProgram(&program, text, "<yoke>", 0, NULL, NULL), NVRTC_SUCCESS);
-    const char *options[] = {count++ % 4 ? "-arch=sm_90" : "-arch=sm_75", "-default-device",
-                             "-std=c++20", "-w"};
+    const char *options[] = {architecture, "-default-device", "-std=c++20", "-w"};
     const nvrtcResult result = nvrtcCompileProgram(program, COUNT_OF(options), options);
     size_t size = sizeof log + 1;
     nvrtcGetProgramLogSize(program, &size);
@@ -21,6 +18,13 @@ static void compile_for_nvidia(const char *name, const char *text)
         nvrtcGetProgramLog(program, log);
     cr_expect_eq(result, NVRTC_SUCCESS, "%s: %.1500s", name, log);
     nvrtcDestroyProgram(&program);
+}
+
+/* Every fourth is for the oldest GPU that CUDA 13 has. */
+static void compile_for_nvidia(const char *name, const char *text)
+{
+    static int count;
+    compile_for(count++ % 4 ? "-arch=sm_90" : "-arch=sm_75", name, text);
 }
 
 Test(other_devices, every_kernel_compiles_for_an_nvidia_gpu)
@@ -34,4 +38,19 @@ Test(other_devices, every_kernel_compiles_for_an_nvidia_gpu)
         free(text);
     }
     visit_stencil_texts("cuda", compile_for_nvidia);
+}
+
+Test(other_devices, the_tuned_cholesky_compiles_with_and_without_tensor_cores)
+{
+    extern const char cholesky_batch_text[], cholesky_tiles_text[];
+    only_on("cuda");
+    char *batch, *tiles;
+    cr_assert_gt(asprintf(&batch, "#define REAL double\n#define UPPER 0\n%s", cholesky_batch_text),
+                 0);
+    cr_assert_gt(asprintf(&tiles, "#define REAL float\n#define UPPER 1\n%s", cholesky_tiles_text),
+                 0);
+    compile_for("-arch=sm_90", "batch", batch);
+    compile_for("-arch=sm_80", "tiles", tiles);
+    free(batch);
+    free(tiles);
 }

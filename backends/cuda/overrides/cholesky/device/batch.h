@@ -95,11 +95,13 @@ extern "C" __global__ void __launch_bounds__(TEAM_WARPS *SIDE, TEAMS_A_UNIT)
 
         const int index = members[bin.first_member + rank];
         const Member member = read_member(batch, index);
-        const int order = uniform(!member.fault && member.order > yoke_bin_top(number - 1) && member.order <= yoke_bin_top(number) ? member.order : 0);
+        const int order = uniform(!member.fault && member.order > yoke_bin_top(number - 1) &&
+                                          member.order <= yoke_bin_top(number)
+                                      ? member.order
+                                      : 0);
         int *flags = queue->rest + batch.call.count + bin.first_flag +
                      rank * (sharing == BY_BLOCKS ? side * FLAG_PITCH : 1);
-        do_job(member.matrix, {order}, sharing,
-               place_of_job(sharing, side, uniform(job)), flags,
+        do_job(member.matrix, {order}, sharing, place_of_job(sharing, side, uniform(job)), flags,
                [&](int row, int minor) {
                    if (row == 0)
                        batch.info[index] = minor;

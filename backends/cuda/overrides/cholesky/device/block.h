@@ -214,7 +214,9 @@ INLINE void note_failure(int *info, int minor)
         atomicCAS(info, 0, minor);
 }
 
-/* Jobs are handed out in order, so a warp only ever waits for one that is running. Every lane counts, which the compiler makes one atomic, as a branch here would have it guard each later shuffle. */
+/* Jobs are handed out in order, so a warp only ever waits for one that is running. Every lane
+ * counts, which the compiler makes one atomic, as a branch here would have it guard each later
+ * shuffle. */
 INLINE int take_ticket(int *counter)
 {
     return __reduce_min_sync(WARP, atomicAdd((unsigned *)counter, 1)) / SIDE;

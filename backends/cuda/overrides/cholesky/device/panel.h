@@ -45,7 +45,8 @@ template <typename Visit> INLINE void for_each_move(Matrix matrix, Visit visit)
 {
     REAL *element = kept(matrix.at(moved_on(0).x, moved_on(0).y));
     UNROLL
-    for (int turn = 0; turn < DEPTH; turn++, element = kept(element + matrix.stride * (UPPER ? SIDE / DEPTH : 1L)))
+    for (int turn = 0; turn < DEPTH;
+         turn++, element = kept(element + matrix.stride * (UPPER ? SIDE / DEPTH : 1L)))
         visit(turn, moved_on(turn), element);
 }
 
@@ -134,15 +135,16 @@ struct Block {
         UNROLL
         for (int j = 0; j < CELLS; j++)
             UNROLL
-            for (int half = 0; half < 2; half++)
-                UNROLL
-                for (int i = 0; i < CELLS; i++) {
-                    const int row = row_of(i), column = column_of(j, half);
-                    const REAL *element = UPPER ? kept(own.at(DEPTH * i, 0)) + DEPTH * j + half
-                                                : kept(own.at(0, DEPTH * j + half)) + DEPTH * i;
-                    const bool exists = row < rows && (is_diagonal ? i > j || (i == j && column <= row) : column < columns);
-                    cells[i][j][half] = exists ? __ldcg(element) : 0;
-                }
+        for (int half = 0; half < 2; half++)
+            UNROLL
+        for (int i = 0; i < CELLS; i++) {
+            const int row = row_of(i), column = column_of(j, half);
+            const REAL *element = UPPER ? kept(own.at(DEPTH * i, 0)) + DEPTH * j + half
+                                        : kept(own.at(0, DEPTH * j + half)) + DEPTH * i;
+            const bool exists =
+                row < rows && (is_diagonal ? i > j || (i == j && column <= row) : column < columns);
+            cells[i][j][half] = exists ? __ldcg(element) : 0;
+        }
     }
 
     /* Gives each lane its row of the j-th panel, by way of `panel`. */

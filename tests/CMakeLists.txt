@@ -26,6 +26,7 @@ endif()
 if(YOKE_HAS_CUDA)
   target_sources(yoke-tests PRIVATE interop/cuda.c interop/cuda_batch.c interop/nvrtc.c)
   target_link_libraries(yoke-tests PRIVATE CUDA::cudart CUDA::nvrtc)
+  target_include_directories(yoke-tests PRIVATE ../codelets)
   foreach(part batch tiles)
     yoke_embed_text(yoke-tests cholesky_${part}_text
                     ../backends/cuda/overrides/cholesky/device/${part}.h)

@@ -1,5 +1,6 @@
-/* Factoring one member, left-looking by panels, in a copy of L that suits the registers: strips of
- * LANES rows, each a run of vectors up to the diagonal's block. */
+/* Factoring one member, in a copy of L that suits the registers: strips of LANES rows, each a run
+ * of vectors up to the diagonal's block. A band of a few strips is finished at a time, panel by
+ * panel, and so stays in the nearest cache while the rows above stream past. */
 #pragma once
 
 #include "interface.h"
@@ -13,10 +14,17 @@ INLINE vector *strip_of(vector *l, long strip)
     return l + strip * (strip + 1) * (LANES / 2);
 }
 
+/* The factor of a panel's top square, by columns. */
+struct corner {
+    REAL entries[PANEL][PANEL], inverses[PANEL];
+};
+
+/* The strips, and then each panel's corner. */
 static size_t strips_bytes(int order)
 {
     const size_t strips = howmany(order, LANES);
-    return strips * (strips + 1) * (LANES / 2) * sizeof(vector);
+    return strips * (strips + 1) * (LANES / 2) * sizeof(vector) +
+           howmany(order, PANEL) * sizeof(struct corner);
 }
 
 /* Moves a square block of the stored triangle, which in an upper one is a block of L transposed. */
@@ -65,8 +73,18 @@ INLINE void move_triangle(struct yoke_member a, bool upper, vector *l, bool pack
     }
 }
 
-/* Takes the products of all earlier columns from some strips of the panel at `left`. */
-INLINE void update_strips(vector *l, int first, int count, int left)
+INLINE void solve_strip(vector panel[PANEL], const struct corner *corner)
+{
+    UNROLLED(j, 0, PANEL) {
+        UNROLLED(k, 0, j)
+            panel[j] -= panel[k] * corner->entries[k][j];
+        panel[j] *= corner->inverses[j];
+    }
+}
+
+/* Takes the products of all earlier columns from some strips of the panel at `left`, and solves
+ * them if its corner is known. */
+INLINE void update_strips(vector *l, int first, int count, int left, const struct corner *corner)
 {
     const REAL *multipliers = (const REAL *)strip_of(l, left / LANES) + left % LANES;
     vector *strips[STRIPS], sums[STRIPS][PANEL];
@@ -75,31 +93,19 @@ INLINE void update_strips(vector *l, int first, int count, int left)
         UNROLLED(j, 0, PANEL)
             sums[i][j] = strips[i][left + j];
     }
-    ROLLED
-    for (long k = 0; k < left; k++) {
+#pragma GCC unroll 4
+    for (long k = 0; k < (left & -PANEL); k++) {
         UNROLLED(j, 0, PANEL)
             UNROLLED(i, 0, count)
                 sums[i][j] -= strips[i][k] * multipliers[k * LANES + j];
     }
-    UNROLLED(i, 0, count)
+    UNROLLED(i, 0, count) {
+        if (corner)
+            solve_strip(sums[i], corner);
         UNROLLED(j, 0, PANEL)
             strips[i][left + j] = sums[i][j];
+    }
 }
-
-static void update_some_strips(vector *l, int first, int end, int left)
-{
-    if (end - first >= STRIPS)
-        update_strips(l, first, STRIPS, left);
-    else if (end - first == 2)
-        update_strips(l, first, 2, left);
-    else
-        update_strips(l, first, 1, left);
-}
-
-/* The factor of a panel's top square, by columns. */
-struct corner {
-    REAL entries[PANEL][PANEL], inverses[PANEL];
-};
 
 INLINE void factor_corner(const REAL *square, struct corner *corner)
 {
@@ -115,17 +121,6 @@ INLINE void factor_corner(const REAL *square, struct corner *corner)
     }
 }
 
-INLINE void solve_strip(vector *panel, const struct corner *corner)
-{
-    vector solved[PANEL];
-    UNROLLED(j, 0, PANEL) {
-        solved[j] = panel[j];
-        UNROLLED(k, 0, j)
-            solved[j] -= solved[k] * corner->entries[k][j];
-        panel[j] = solved[j] *= corner->inverses[j];
-    }
-}
-
 /* Asks for as much of the next member's triangle as one strip of a panel holds. */
 INLINE void prefetch_part(struct yoke_member next, bool upper, long top, long left)
 {
@@ -138,30 +133,50 @@ INLINE void prefetch_part(struct yoke_member next, bool upper, long top, long le
         __builtin_prefetch(first + (long)j * next.stride + LANES - 1);
 }
 
+/* Finishes a panel from its corner down to the strip `end`. Returns LAPACK's info. */
+INLINE int factor_panel(vector *l, int order, int left, int end, struct corner *corner)
+{
+    const int first = left / LANES;
+    if (end - first == STRIPS)
+        update_strips(l, first, STRIPS, left, NULL);
+    else if (end - first == 2)
+        update_strips(l, first, 2, left, NULL);
+    else
+        update_strips(l, first, 1, left, NULL);
+    REAL *square = (REAL *)(strip_of(l, first) + left) + left % LANES;
+    struct corner own;
+    factor_corner(square, &own);
+    *corner = own;
+    ROLLED
+    for (int strip = first; strip < end; strip++)
+        solve_strip(strip_of(l, strip) + left, &own);
+    ROLLED
+    for (int j = 0; j < MIN(order - left, PANEL); j++) {
+        const REAL root = square[j * LANES + j] = corner->entries[j][j];
+        if (!(root > 0 && root < INFINITY))
+            return left + j + 1;
+    }
+    return 0;
+}
+
 /* Returns LAPACK's info. What lies above the diagonal, or past the order, spoils nothing else. */
 static int factor_strips(vector *l, int order, struct yoke_member next, bool upper)
 {
-    const int end = howmany(order, LANES);
+    const int count = howmany(order, LANES);
+    struct corner *corners = (struct corner *)strip_of(l, count);
+    /* The short band comes first, where it has no panels to its left. */
     ROLLED
-    for (int left = 0; left < order; left += PANEL) {
-        const int first = left / LANES;
-        REAL *square = (REAL *)(strip_of(l, first) + left) + left % LANES;
-        struct corner corner;
-        update_some_strips(l, first, end, left);
-        factor_corner(square, &corner);
+    for (int first = 0, end = (count - 1) % STRIPS + 1; first < count; first = end, end += STRIPS) {
         ROLLED
-        for (int strip = first; strip < end; strip++) {
-            if (strip > first && (strip - first) % STRIPS == 0)
-                update_some_strips(l, strip, end, left);
-            solve_strip(strip_of(l, strip) + left, &corner);
-            prefetch_part(next, upper, strip * LANES, left);
-        }
-        const int width = MIN(order - left, PANEL);
-        ROLLED
-        for (int j = 0; j < width; j++) {
-            const REAL root = square[j * LANES + j] = corner.entries[j][j];
-            if (!(root > 0 && root < INFINITY))
-                return left + j + 1;
+        for (int left = 0; left < MIN(end * LANES, order); left += PANEL) {
+            ROLLED
+            for (int strip = MAX(first, left / LANES); strip < end; strip++)
+                prefetch_part(next, upper, strip * LANES, left);
+            int info = 0;
+            if (left < first * LANES)
+                update_strips(l, first, STRIPS, left, &corners[left / PANEL]);
+            else if ((info = factor_panel(l, order, left, end, &corners[left / PANEL])))
+                return info;
         }
     }
     return 0;

@@ -66,6 +66,14 @@ INLINE uint64_t lanes_within(int row, int first, int end)
     return first_lanes(MIN(end - row, LANES)) & ~first_lanes(MAX(first - row, 0));
 }
 
+INLINE void use_entries(vector entries, bool transposed, REAL known, vector *x, vector *sum)
+{
+    if (transposed)
+        *sum += entries * *x;
+    else
+        *x -= entries * known;
+}
+
 /* x = T⁻¹·x, or T⁻ᵀ·x, for the stored triangle T. Either way it is read down its columns. The
  * same places of `next` are fetched. */
 static void substitute(const struct yoke_member *member, const struct yoke_member *next, bool upper,
@@ -80,17 +88,26 @@ static void substitute(const struct yoke_member *member, const struct yoke_membe
         const REAL *column = (const REAL *)member->matrix + (long)j * member->stride;
         const REAL inverse = 1 / column[j], known = unknowns[j] * inverse;
         const REAL *wanted = (const REAL *)next->matrix + (long)j * next->stride;
-        vector sums = {0};
-        ROLLED
-        for (int row = first & -LANES; row < end; row += LANES) {
-            const vector entries = load_lanes(column + row, lanes_within(row, first, end));
-            __builtin_prefetch(wanted + row);
-            if (transposed)
-                sums += entries * x[row / LANES];
-            else
-                x[row / LANES] -= entries * known;
+        vector sums[2] = {0};
+        int row = first & -LANES;
+        if (row < first) {
+            use_entries(load_lanes(column + row, lanes_within(row, first, end)), transposed, known,
+                        &x[row / LANES], sums);
+            row += LANES;
         }
-        unknowns[j] = transposed ? (unknowns[j] - sum_of(sums)) * inverse : known;
+        ROLLED
+        for (; row + 2 * LANES <= end; row += 2 * LANES) {
+            __builtin_prefetch(wanted + row);
+            UNROLLED(i, 0, 2)
+                use_entries(load_lanes(column + row + i * LANES, first_lanes(LANES)), transposed,
+                            known, &x[row / LANES + i], &sums[i]);
+        }
+        __builtin_prefetch(wanted + row);
+        ROLLED
+        for (; row < end; row += LANES)
+            use_entries(load_lanes(column + row, lanes_within(row, first, end)), transposed, known,
+                        &x[row / LANES], sums);
+        unknowns[j] = transposed ? (unknowns[j] - sum_of(sums[0] + sums[1])) * inverse : known;
     }
 }
 

@@ -65,12 +65,19 @@ INLINE vector load_lanes(const REAL *from, uint64_t lanes)
     return TYPED(_mm256_maskload)(from, mask_of(lanes));
 }
 
+/* AMD's masked store is microcoded, and slower than sending the unwanted lanes elsewhere. */
 INLINE void store_lanes(REAL *to, uint64_t lanes, vector value)
 {
-    if (~lanes & first_lanes(LANES))
-        TYPED(_mm256_maskstore)(to, mask_of(lanes), value);
-    else
+    if (!(~lanes & first_lanes(LANES))) {
         TYPED(_mm256_storeu)(to, value);
+        return;
+    }
+    REAL unwanted[LANES];
+    UNROLLED(i, 0, LANES) {
+        REAL *base = lanes >> i & 1 ? to : unwanted;
+        __asm__("" : "+r"(base)); /* Or the choice would become a branch. */
+        base[i] = value[i];
+    }
 }
 #else
 static vector load_lanes(const REAL *from, uint64_t lanes)

@@ -10,7 +10,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-enum { LDA_PADDING = 5 };
+enum { LDA_PADDING = 5, CONTENDED_ORDER = 64 };
 
 /* Beyond this a padded batch is mostly padding, or takes longer to make than it is worth. */
 #define MOST_PADDED_BYTES 0x1p33
@@ -92,19 +92,27 @@ static bool is_worth_padding(const struct yoke_batch_shape *shape)
                MOST_PADDED_BYTES;
 }
 
+static const struct runner *faster_of(const struct runner *usual, const struct runner *optional)
+{
+    return optional->run && optional->seconds < usual->seconds ? optional : usual;
+}
+
 static void measure_problem(const struct problem *problem)
 {
     const struct memory *memory = device_memory();
     const bool on_pointers = memory != &opencl_memory, on_host = memory == &host_memory;
     const bool cuda = can_use_cuda();
-    enum { YOKE, DEVICE_DRIVEN, ON_HANDLES, GROUPED, PADDED, LAPACK, RUNNERS };
+    enum { YOKE, DEVICE_DRIVEN, ON_HANDLES, GROUPED, PADDED, LAPACK, NARROW_LAPACK, RUNNERS };
     struct runner runners[RUNNERS] = {
         [YOKE] = {"yoke", on_pointers ? yoke_on_pointers : yoke_on_handles, .memory = memory},
         [DEVICE_DRIVEN] = {"device_driven_seconds", NULL, .memory = memory},
         [ON_HANDLES] = {"starpu_data_seconds", NULL, .memory = memory},
         [GROUPED] = {"cusolver", cuda ? cusolver_grouped : NULL, .memory = &cuda_memory},
         [PADDED] = {"cusolver", NULL, .memory = &cuda_memory},
-        [LAPACK] = {"lapack", lapack_loop, .memory = &host_memory}};
+        [LAPACK] = {"lapack", lapack_loop, .memory = &host_memory},
+        [NARROW_LAPACK] = {"lapack", NULL, .memory = &host_memory}};
+    if (problem->shape.recipe.largest <= CONTENDED_ORDER)
+        runners[NARROW_LAPACK].run = lapack_narrow_loop;
     if (!on_host)
         runners[DEVICE_DRIVEN].run =
             on_pointers ? yoke_on_pointers_unplanned : yoke_on_handles_unplanned;
@@ -116,17 +124,15 @@ static void measure_problem(const struct problem *problem)
     /* A GPU that waited for the host's turns would start each of its own half asleep. */
     race_runners(problem, runners, settings.on_gpu ? LAPACK : RUNNERS);
     if (settings.on_gpu)
-        race_runners(problem, &runners[LAPACK], 1);
+        race_runners(problem, &runners[LAPACK], RUNNERS - LAPACK);
 
     json_t *extras = json_object();
     for (int i = DEVICE_DRIVEN; i <= ON_HANDLES; i++)
         if (runners[i].run)
             json_object_set_new(extras, runners[i].name, json_real(runners[i].seconds));
-    const bool padding_wins =
-        runners[PADDED].run && runners[PADDED].seconds < runners[GROUPED].seconds;
     if (cuda)
-        report_runners(problem, &runners[YOKE], &runners[padding_wins ? PADDED : GROUPED], extras);
-    report_runners(problem, &runners[YOKE], &runners[LAPACK], extras);
+        report_runners(problem, &runners[YOKE], faster_of(&runners[GROUPED], &runners[PADDED]), extras);
+    report_runners(problem, &runners[YOKE], faster_of(&runners[LAPACK], &runners[NARROW_LAPACK]), extras);
     json_decref(extras);
 }
 

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { MAX_RUNNERS = 6, FEWEST_ROUNDS = 3, MOST_ROUNDS = 21 };
+enum { MAX_RUNNERS = 7, FEWEST_ROUNDS = 3, MOST_ROUNDS = 21 };
 
 /* Rounds beyond the fewest are taken while the race is shorter than this. */
 #define SHORT_RACE_SECONDS 0.25

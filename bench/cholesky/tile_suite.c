@@ -51,9 +51,19 @@ static struct runner measure_workload(struct problem *problem, int workload)
         runners[1] = (struct runner){"cusolver-from-host", cusolver_dense, .memory = &host_memory};
     problem->workload = names[workload];
     race_runners(problem, runners, is_chosen(workload) ? 2 : 1);
-    if (is_chosen(workload))
+    const struct runner outcome = runners[0];
+    if (!is_chosen(workload))
+        return outcome;
+    if (!settings.tile && 3 * outcome.remarks.tile >= problem->shape.recipe.largest) {
+        /* The task graph is what this suite is about, so it is timed as well. */
+        problem->workload = "cholesky-few-tiles";
         report_with_tile(problem, &runners[0], &runners[1]);
-    return runners[0];
+        problem->workload = names[workload];
+        runners[0].run = yoke_by_quarters;
+        race_runners(problem, runners, 2);
+    }
+    report_with_tile(problem, &runners[0], &runners[1]);
+    return outcome;
 }
 
 static void measure_capped(struct problem *problem, struct runner uncapped)

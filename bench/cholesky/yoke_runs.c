@@ -3,6 +3,8 @@
 #include "bench.h"
 #include "peers/cusolver.h"
 
+#include <sys/param.h>
+
 static struct yoke_cholesky_plan *make_plan(const struct stage *stage)
 {
     const struct yoke_batch_shape *shape = &stage->problem->shape;
@@ -105,7 +107,7 @@ double yoke_on_handles_unplanned(const struct stage *stage,
     return time_on_handles(stage, false);
 }
 
-double yoke_by_tiles(const struct stage *stage, struct remarks *remarks)
+static double time_tiles(const struct stage *stage, int tile, struct remarks *remarks)
 {
     const uint32_t n = (uint32_t)stage->problem->shape.recipe.largest;
     starpu_data_handle_t matrix;
@@ -113,11 +115,21 @@ double yoke_by_tiles(const struct stage *stage, struct remarks *remarks)
     const double began = seconds_now();
     starpu_matrix_data_register(&matrix, node_of(stage), (uintptr_t)stage->arrays[OPERAND], n, n, n,
                                 sizeof(double));
-    must(yoke_cholesky_factor(matrix, &(struct yoke_cholesky_options){.tile = settings.tile},
+    must(yoke_cholesky_factor(matrix, &(struct yoke_cholesky_options){.tile = tile},
                               &report));
     starpu_data_unregister(matrix);
     const double seconds = seconds_now() - began;
     stage->memory->put(stage->arrays[INFO], &report.info, sizeof report.info);
     remarks->tile = report.tile;
     return seconds;
+}
+
+double yoke_by_tiles(const struct stage *stage, struct remarks *remarks)
+{
+    return time_tiles(stage, settings.tile, remarks);
+}
+
+double yoke_by_quarters(const struct stage *stage, struct remarks *remarks)
+{
+    return time_tiles(stage, howmany(stage->problem->shape.recipe.largest, 4), remarks);
 }

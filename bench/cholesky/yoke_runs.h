@@ -9,3 +9,4 @@ cholesky_run yoke_on_handles, yoke_on_handles_unplanned;
 
 /* One matrix, from registering it to having its factor where the matrix was. */
 cholesky_run yoke_by_tiles;
+cholesky_run yoke_by_quarters; /* With four tiles a side. */

@@ -5,6 +5,7 @@
 #include <cblas.h>
 #include <omp.h>
 #include <stdio.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 /* OpenBLAS's idle threads spin for 2^26 or, in some builds, 2^28 clock ticks before they sleep. */
@@ -39,11 +40,12 @@ static void describe(struct remarks *remarks, int threads)
                  openblas_get_corename(), threads, threads > 1 ? "s" : "");
 }
 
-double lapack_loop(const struct stage *stage, struct remarks *remarks)
+static double time_loop(const struct stage *stage, int cores_a_thread, struct remarks *remarks)
 {
     cpu_set_t allowed;
     sched_getaffinity(0, sizeof allowed, &allowed);
-    const int threads = CPU_COUNT(&allowed), count = stage->problem->shape.recipe.count;
+    const int threads = howmany(CPU_COUNT(&allowed), cores_a_thread);
+    const int count = stage->problem->shape.recipe.count;
     const int blas_threads = openblas_get_num_threads();
     openblas_set_num_threads(1);
     double began = 0, ended = 0;
@@ -63,6 +65,16 @@ double lapack_loop(const struct stage *stage, struct remarks *remarks)
     openblas_set_num_threads(blas_threads);
     describe(remarks, threads);
     return ended - began;
+}
+
+double lapack_loop(const struct stage *stage, struct remarks *remarks)
+{
+    return time_loop(stage, 1, remarks);
+}
+
+double lapack_narrow_loop(const struct stage *stage, struct remarks *remarks)
+{
+    return time_loop(stage, 8, remarks);
 }
 
 double lapack_threaded(const struct stage *stage, struct remarks *remarks)

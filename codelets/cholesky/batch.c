@@ -89,9 +89,9 @@ enum starpu_data_access_mode yoke_batch_info_mode(const struct yoke_cholesky_bat
 
 yoke_status yoke_batch_submit(const struct yoke_batch_job *job, struct yoke_cholesky_plan *plan)
 {
-    if (plan && plan->is_binned)
-        YOKE_TRY(yoke_plan_share_bins(plan));
     const int *bins = plan ? plan->bins : NULL;
+    if (bins)
+        YOKE_TRY(yoke_plan_share_bins(plan));
     struct launch launch = {.job = job,
                             .device = plan ? plan->devices[0] : yoke_machine.ranking[0],
                             .is_pinned = plan && plan->is_pinned,
@@ -108,7 +108,7 @@ struct yoke_batch_solve_call yoke_batch_value(int count, enum yoke_triangle tria
                                            .count = count,
                                            .upper = triangle == YOKE_UPPER,
                                            .largest = plan ? plan->largest : YOKE_LARGEST_ORDER,
-                                           .is_binned = plan && plan->is_binned},
+                                           .is_binned = plan && plan->bins},
                                           sides};
 }
 

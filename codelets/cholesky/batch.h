@@ -13,12 +13,10 @@ enum { YOKE_PARCELS_IN_MEMORY = 8 };
 struct yoke_cholesky_plan {
     int count;
     int largest;
-    bool is_binned; /* Only where that pays. */
-    int *orders;    /* A copy, kept only if the batch is binned or split. */
-    /* As batch_call.kernel.h lays them out. Both are made when a task first needs them. */
-    int *bins;
-    starpu_data_handle_t shared_bins;
-    bool is_pinned; /* If not, any device of the first one's kind will do. */
+    int *bins;   /* As batch_call.kernel.h lays them out, or NULL where they would not pay. */
+    int *orders; /* A copy, kept only if the batch is split. */
+    starpu_data_handle_t shared_bins; /* Made when a task first needs them. */
+    bool is_pinned;                   /* If not, any device of the first one's kind will do. */
     int device_count;
     const struct yoke_device *devices[];
 };
@@ -42,7 +40,7 @@ void yoke_batch_drop(starpu_data_handle_t vector);
 
 /* plan.c */
 
-/* Makes `bins` and `shared_bins` if need be. */
+/* Makes `shared_bins` if need be. */
 yoke_status yoke_plan_share_bins(struct yoke_cholesky_plan *plan);
 
 /* batch.c */

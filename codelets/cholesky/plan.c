@@ -26,13 +26,12 @@ static yoke_status find_largest(struct yoke_cholesky_plan *plan, const int *orde
                      YOKE_MAX_BATCH_ORDER, member, orders[member]);
 }
 
-static yoke_status fill_bins(struct yoke_cholesky_plan *plan)
+static yoke_status fill_bins(struct yoke_cholesky_plan *plan, const int *orders)
 {
-    if (!plan->bins &&
-        !(plan->bins = malloc(((size_t)plan->count + YOKE_BIN_COUNT) * sizeof *plan->bins)))
+    if (!(plan->bins = malloc(((size_t)plan->count + YOKE_BIN_COUNT) * sizeof *plan->bins)))
         return yoke_fail_no_memory();
     AUTO_FREE int *at_least =
-        yoke_sort_descending(plan->orders, plan->count, plan->largest, plan->bins + YOKE_BIN_COUNT);
+        yoke_sort_descending(orders, plan->count, plan->largest, plan->bins + YOKE_BIN_COUNT);
     if (!at_least)
         return yoke_fail_no_memory();
     for (int bin = 0, left = plan->count; bin < YOKE_BIN_COUNT; bin++) {
@@ -43,27 +42,28 @@ static yoke_status fill_bins(struct yoke_cholesky_plan *plan)
     return YOKE_OK;
 }
 
-/* A GPU is done with small members sooner than their list would reach it, and the CPU's override
- * sorts as it goes. */
+/* An override sorts for itself, and a GPU is done with small members sooner than their list would
+ * reach it. */
 static bool has_use_for_bins(const struct yoke_device *device, int largest)
 {
-    return device->accelerator ? largest > YOKE_BIN_STEP
-                               : !yoke_override_find(device, "yoke_factor_batch");
+    return !yoke_override_find(device, "yoke_factor_batch") &&
+           (!device->accelerator || largest > YOKE_BIN_STEP);
 }
 
 static yoke_status fill(struct yoke_cholesky_plan *plan, const int *orders, const int *devices)
 {
     YOKE_TRY(find_devices(plan, devices));
     YOKE_TRY(find_largest(plan, orders));
-    plan->is_binned =
-        plan->count && plan->device_count == 1 && has_use_for_bins(plan->devices[0], plan->largest);
-    if (!plan->is_binned && (!plan->count || plan->device_count == 1))
+    if (!plan->count)
         return YOKE_OK;
-    const size_t bytes = (size_t)plan->count * sizeof *orders;
-    if (!(plan->orders = malloc(bytes)))
-        return yoke_fail_no_memory();
-    memcpy(plan->orders, orders, bytes);
-    return YOKE_OK;
+    if (plan->device_count > 1) {
+        const size_t bytes = (size_t)plan->count * sizeof *orders;
+        if (!(plan->orders = malloc(bytes)))
+            return yoke_fail_no_memory();
+        memcpy(plan->orders, orders, bytes);
+        return YOKE_OK;
+    }
+    return has_use_for_bins(plan->devices[0], plan->largest) ? fill_bins(plan, orders) : YOKE_OK;
 }
 
 yoke_status yoke_cholesky_plan_create(int count, const int *orders,
@@ -98,7 +98,6 @@ yoke_status yoke_plan_share_bins(struct yoke_cholesky_plan *plan)
         return YOKE_OK;
     if (!yoke_may_wait())
         return yoke_fail(YOKE_INVALID, "a plan's first call has no place in a task or a callback");
-    YOKE_TRY(fill_bins(plan));
     plan->shared_bins =
         yoke_batch_vector(plan->bins, (size_t)plan->count + YOKE_BIN_COUNT, sizeof *plan->bins);
     return YOKE_OK;

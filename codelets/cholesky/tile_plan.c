@@ -22,18 +22,21 @@ struct operands {
 struct tuning {
     int tiles_a_side, smallest_tile, largest_tile;
     int rows_a_device; /* Fewer do not repay the transfers to one more. */
+    int largest_whole; /* A matrix up to this order is one tile. */
 };
 
 static struct tuning tuning_for(const struct yoke_device *device, bool moves)
 {
     if (!device->backend->starpu_name)
-        return (struct tuning){(int)(5 * sqrt(device->workers)), 128, 1024, INT_MAX};
+        return (struct tuning){(int)(5 * sqrt(device->workers)), 128, 1024, INT_MAX, 0};
     if (!device->accelerator)
-        return (struct tuning){4, 128, 512, 64};
+        return (struct tuning){4, 128, 512, 64, 0};
     /* The portable potrf runs on one team, so its tiles must stay small. */
     if (!yoke_override_find(device, "yoke_potrf"))
-        return (struct tuning){8, 256, 1024, 8192};
-    return (struct tuning){8, 512, moves ? 2048 : 4096, 8192};
+        return (struct tuning){8, 256, 1024, 8192, 0};
+    /* One launch factors a tile of up to 4096 faster than smaller tiles would. */
+    return moves ? (struct tuning){8, 512, 2048, 8192, 0}
+                 : (struct tuning){8, 1024, 4096, 8192, 4096};
 }
 
 static bool is_on_host(const struct yoke_tile_grid *grid)
@@ -120,6 +123,8 @@ static int choose_tile(const struct yoke_tile_plan *plan, struct operands operan
 {
     const struct tuning tuning = tuning_for(plan->devices[0], plan->moves);
     const int side = longest_side(operands), least = MAX(howmany(side, MOST_TILES_A_SIDE), GRAIN);
+    if (side <= tuning.largest_whole)
+        return side;
     int tile = roundup(howmany(side, tuning.tiles_a_side * plan->device_count), GRAIN);
     tile = MAX(MIN(MAX(tile, tuning.smallest_tile), tuning.largest_tile), least);
     for (; tile - GRAIN >= least; tile -= GRAIN) {

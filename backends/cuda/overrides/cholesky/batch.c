@@ -43,7 +43,6 @@ static yoke_status run(const struct yoke_invocation *invocation)
         .starts = buffers[1]->pointer,
         .orders = buffers[2]->pointer,
         .strides = buffers[3]->pointer,
-        .bins = buffers[4]->pointer,
         .info = buffers[5]->pointer,
         .work = buffers[6]->pointer,
         .pack = call->largest <= DEPTH || call->count > WAVES_TO_PACK * warps ? TINY_PACK : 1,

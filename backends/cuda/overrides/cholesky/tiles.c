@@ -8,7 +8,10 @@
 extern const char yoke_cuda_cholesky_tiles_text[];
 
 enum { FACTOR_TILE, SOLVE_TILE };
-enum { LARGEST_FACTOR = 2048, LARGEST_SOLVE = 256, CUT_GRAIN = 128 };
+enum { CUT_GRAIN = 128 };
+#define KNOB(n, v) (getenv(n) ? atoi(getenv(n)) : v)
+#define LARGEST_FACTOR KNOB("LF", 4096)
+#define LARGEST_SOLVE KNOB("LS", 256)
 
 struct state {
     struct yoke_cholesky_module module;
@@ -154,9 +157,11 @@ static yoke_status do_potrf(struct job job)
 
 static yoke_status do_trsm(struct job job)
 {
-    return job.call.transposed[0] && !job.call.on_right == !!job.call.upper
-               ? solve(job, tile_of(job, 0), tile_of(job, 1))
-               : yoke_cublas_trsm(job.state->blas, job.call, tile_of(job, 0), tile_of(job, 1));
+    if (job.call.transposed[0] && !job.call.on_right == !!job.call.upper)
+        return solve(job, tile_of(job, 0), tile_of(job, 1));
+    /* This one needs a workspace, and setting the stream brings back cuBLAS's own pool. */
+    YOKE_TRY(yoke_cublas_status(cublasSetStream(job.state->blas, job.invocation->stream)));
+    return yoke_cublas_trsm(job.state->blas, job.call, tile_of(job, 0), tile_of(job, 1));
 }
 
 static yoke_status do_syrk(struct job job)
@@ -170,7 +175,7 @@ static yoke_status do_gemm(struct job job)
                             tile_of(job, 2));
 }
 
-/* cuBLAS gets no workspace, as calls on two streams or two branches of a graph would share it. */
+/* Products get no workspace, as calls on two streams or two branches of a graph would share it. */
 static yoke_status run(const struct yoke_invocation *invocation, yoke_status (*work)(struct job))
 {
     struct state *state = invocation->state;

@@ -7,10 +7,10 @@
 #define TEAM_WARPS 4
 #endif
 #ifndef TEAMS_A_UNIT
-#define TEAMS_A_UNIT 4
+#define TEAMS_A_UNIT 3
 #endif
 #ifndef STAGES
-#define STAGES 3
+#define STAGES 2
 #endif
 
 enum {
@@ -26,7 +26,7 @@ struct batch_arguments {
     struct yoke_batch_call call;
     void *values;
     const int64_t *starts;
-    const int *orders, *strides, *bins;
+    const int *orders, *strides;
     int *info, *work;
     int pack;  /* The small members that a warp takes: 1 or TINY_PACK. */
     int warps; /* That serve the queue of large members, or 0 if there are none. */

@@ -3,6 +3,10 @@
 
 #include "queue.h"
 
+#ifndef CONVOYS
+#define CONVOYS 4
+#endif
+
 struct Member {
     Matrix matrix;
     int order, fault;
@@ -51,9 +55,7 @@ extern "C" __global__ void __launch_bounds__(TEAM_WARPS *SIDE, TEAMS_A_UNIT)
     const int index = (team * TEAM_WARPS + warp) * batch.pack + LANE / DEPTH;
     const bool exists = LANE / DEPTH < batch.pack && index < batch.call.count;
     const Member member = exists ? read_member(batch, index) : Member{};
-    /* A large member stays refused unless the queue has it, as a plan for other orders may not. */
-    const int fault = member.fault ? member.fault : member.order > SIDE ? -2 : 0;
-    const int order = fault ? 0 : member.order;
+    const int order = member.fault || member.order > SIDE ? 0 : member.order;
     const int widest = __reduce_max_sync(WARP, order);
     int minor = widest && widest <= DEPTH ? factor_tiny(member.matrix, order, panels[warp]) : 0;
     for (int slot = 0; widest > DEPTH && slot < batch.pack; slot++) {
@@ -66,7 +68,7 @@ extern "C" __global__ void __launch_bounds__(TEAM_WARPS *SIDE, TEAMS_A_UNIT)
         minor = is_own ? found : minor;
     }
     if (exists && LANE % DEPTH == 0)
-        batch.info[index] = fault ? fault : minor;
+        batch.info[index] = member.fault ? member.fault : minor;
 }
 
 extern "C" __global__ void __launch_bounds__(TEAM_WARPS *SIDE, TEAMS_A_UNIT)
@@ -82,31 +84,24 @@ extern "C" __global__ void __launch_bounds__(TEAM_WARPS *SIDE, TEAMS_A_UNIT)
     if (blockIdx.x * TEAM_WARPS >= tickets)
         return;
 
-    const int *members = batch.call.is_binned ? batch.bins + YOKE_BIN_COUNT : queue->rest;
     for (int ticket; (ticket = take_ticket(queue->tickets)) < tickets;) {
         const int number = __reduce_min_sync(WARP, bins[LANE].first_ticket <= ticket ? LANE : SIDE);
         const Bin bin = bins[number];
         const Sharing sharing = (Sharing)uniform(bin.sharing);
         const int side = blocks_a_side(number), turn = ticket - bin.first_ticket;
-        /* The few matrices that are shared by blocks advance together. */
+        /* The members of a convoy advance together, a job at a time. A job's inputs are then well
+         * under way when it starts, and yet stay in the cache. */
         const int jobs = count_jobs(sharing, side);
-        const int rank = sharing == BY_BLOCKS ? turn % bin.members : turn / jobs;
-        const int job = sharing == BY_BLOCKS ? turn / bin.members : turn % jobs;
+        const int convoy = sharing == BY_BLOCKS ? bin.members : batch.warps / CONVOYS;
+        const int first = turn / jobs / convoy * convoy, size = min(convoy, bin.members - first);
+        const int job = (turn - first * jobs) / size, rank = first + (turn - first * jobs) % size;
 
-        const int index = members[bin.first_member + rank];
+        const int index = queue->rest[bin.first_member + rank];
         const Member member = read_member(batch, index);
-        const int order = uniform(!member.fault && member.order > yoke_bin_top(number - 1) &&
-                                          member.order <= yoke_bin_top(number)
-                                      ? member.order
-                                      : 0);
+        const int order = uniform(member.fault ? 0 : member.order);
         int *flags = queue->rest + batch.call.count + bin.first_flag +
                      rank * (sharing == BY_BLOCKS ? side * FLAG_PITCH : 1);
         do_job(member.matrix, {order}, sharing, place_of_job(sharing, side, uniform(job)), flags,
-               [&](int row, int minor) {
-                   if (row == 0)
-                       batch.info[index] = minor;
-                   else
-                       note_failure(&batch.info[index], minor);
-               });
+               &batch.info[index], 0);
     }
 }

@@ -76,12 +76,14 @@ INLINE unsigned finish_panel(Block &block, int j, Panel own, const Panel pivots,
 {
     const int top = DEPTH * j;
     REAL row[DEPTH];
-    block.take_rows(j, own, row);
+    block.take_rows(ROLL ? 0 : j, own, row);
     if (IS_DIAGONAL)
         factor_panel(row, own, top);
     else
         solve_panel(row, own, pivots, top);
-    if (top + DEPTH < columns)
+    if (ROLL)
+        block.advance(own, IS_DIAGONAL ? own : pivots, top + DEPTH, columns, IS_DIAGONAL);
+    else if (top + DEPTH < columns)
         block.subtract(own, IS_DIAGONAL ? own : pivots, j + 1, IS_DIAGONAL);
     for_each_move(corner.from(0, top), [&](int turn, int2 place, REAL *element) {
         if (place.x < rows && top + place.y < (IS_DIAGONAL ? place.x + 1 : columns))
@@ -96,7 +98,7 @@ INLINE unsigned finish_panel(Block &block, int j, Panel own, const Panel pivots,
 INLINE int factor_block(Block &block, Panel panel, Matrix corner, int order)
 {
     unsigned failed = 0;
-    UNROLL
+#pragma unroll TURNS
     for (int j = 0; j < Block::CELLS; j++)
         if (DEPTH * j < order)
             failed |= finish_panel<true>(block, j, panel, panel, corner, order, order);
@@ -149,7 +151,7 @@ INLINE int finish_block(Strip<IN_TEAM> own, Strip<IN_TEAM> pivots, int first)
     }
     if (IS_DIAGONAL)
         return factor_block(block, stages->own, corner, columns);
-    UNROLL
+#pragma unroll TURNS
     for (int j = 0; j < Block::CELLS; j++)
         if (DEPTH * j < columns) {
             Stage &stage = take_stage();
@@ -176,10 +178,10 @@ INLINE int2 place_of_job(Sharing sharing, int side, int job)
     return {job, column};
 }
 
-/* Does the job that starts at block `place`, and calls report(row of blocks, minor or 0) for each
- * diagonal block in it. */
-template <typename Report>
-INLINE void do_job(Matrix matrix, Cuts cuts, Sharing sharing, int2 place, int *flags, Report report)
+/* Does the job that starts at block `place`. A minor that fails goes to `info`, which starts at 0,
+ * with `rows_before` added. */
+INLINE void do_job(Matrix matrix, Cuts cuts, Sharing sharing, int2 place, int *flags, int *info,
+                   int rows_before)
 {
     const auto progress_of = [&](int row) {
         return Progress<false>::of_row(flags + (sharing == BY_BLOCKS ? row * FLAG_PITCH : 0), row);
@@ -194,24 +196,18 @@ INLINE void do_job(Matrix matrix, Cuts cuts, Sharing sharing, int2 place, int *f
             finish_block<false>(own, strip_of(j, sharing != ALONE), cuts.start(j));
         } else {
             const int minor = finish_block<true>(own, own, cuts.start(j));
-            if (LANE == 0)
-                report(i, minor ? cuts.start(i) + minor : 0);
+            /* Diagonal blocks finish in order, so the first to get here is the first to fail. */
+            if (LANE == 0 && minor)
+                atomicCAS(info, 0, rows_before + cuts.start(i) + minor);
             __syncwarp();
         }
-        if (sharing == BY_BLOCKS || (sharing == BY_ROWS && j + 1 >= i))
+        if (sharing == BY_BLOCKS || (sharing == BY_ROWS && j + 1 >= i && i + 1 < cuts.count()))
             progress_of(i).publish(cuts.start(j + 1));
         if (sharing == BY_BLOCKS || (sharing == BY_ROWS && j == i))
             return;
         if (j++ == i)
             i++, j = 0;
     }
-}
-
-/* Diagonal blocks finish in order, so the first failure to be noted is the first in the matrix. */
-INLINE void note_failure(int *info, int minor)
-{
-    if (minor)
-        atomicCAS(info, 0, minor);
 }
 
 /* Jobs are handed out in order, so a warp only ever waits for one that is running. Every lane

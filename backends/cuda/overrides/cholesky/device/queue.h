@@ -1,5 +1,5 @@
 /* The queue of a batch's large members, which one team lays out in `work`. Its jobs come bin by
- * bin, the largest first. */
+ * bin, the largest first. That is sooner than a plan's bins would reach the device. */
 #pragma once
 
 #include "block.h"
@@ -17,7 +17,7 @@ struct Bin {
 struct Queue {
     int tickets[SIDE]; /* The first is the counter, alone in its line. */
     Bin bins[YOKE_BIN_COUNT];
-    int rest[1]; /* The members, if no plan has sorted them, and then the flags. */
+    int rest[1]; /* The members, and then the flags. */
 };
 
 constexpr int SPARE_FLAGS = YOKE_BATCH_WORK(0) - sizeof(Queue) / sizeof(int);
@@ -77,12 +77,10 @@ INLINE void lay_out_queue(const batch_arguments &batch)
     __shared__ int counts[YOKE_BIN_COUNT];
     Queue *const queue = (Queue *)batch.work;
     const int self = threadIdx.x;
-    const bool sorts = !batch.call.is_binned;
     if (self < YOKE_BIN_COUNT)
-        counts[self] = sorts || self == 0 ? 0 : batch.bins[self];
+        counts[self] = 0;
     __syncthreads();
-    if (sorts)
-        for_each_large(batch, [](int, int bin) { atomicAdd(&counts[bin], 1); });
+    for_each_large(batch, [](int, int bin) { atomicAdd(&counts[bin], 1); });
     __syncthreads();
     if (self < YOKE_BIN_COUNT) {
         queue->tickets[self] = 0;
@@ -92,7 +90,7 @@ INLINE void lay_out_queue(const batch_arguments &batch)
     const Bin totals = queue->bins[0];
     for (int i = self; i < totals.first_flag; i += blockDim.x)
         queue->rest[batch.call.count + i] = 0;
-    if (sorts && totals.first_member)
+    if (totals.first_member)
         for_each_large(
             batch, [&](int member, int bin) { queue->rest[atomicAdd(&counts[bin], 1)] = member; });
 }

@@ -1,6 +1,7 @@
 /* The vectors that a batch call makes for itself. */
 
 #include "batch.h"
+#include "tasks/ordered.h"
 
 void *yoke_batch_hold(starpu_data_handle_t vector, enum starpu_data_access_mode mode)
 {
@@ -25,6 +26,7 @@ starpu_data_handle_t yoke_batch_vector(const void *contents, size_t count, size_
     const size_t length = MAX(count, 1);
     starpu_vector_data_register_allocsize(&vector, -1, 0, (uint32_t)length, element_size,
                                           allocation_for(length * element_size));
+    yoke_ordered(vector);
     if (contents) {
         memcpy(yoke_batch_hold(vector, STARPU_W), contents, count * element_size);
         starpu_data_release(vector);

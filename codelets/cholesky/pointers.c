@@ -2,6 +2,7 @@
 
 #include "batch.h"
 #include "batching/recording.h"
+#include "tasks/ordered.h"
 #include "tasks/stream.h"
 
 extern struct yoke_kernel yoke_factor_batch, yoke_factor_batch_f32, yoke_solve_batch,
@@ -39,7 +40,7 @@ static starpu_data_handle_t borrow(const void *array, int count, size_t element_
     starpu_data_handle_t handle;
     starpu_vector_data_register(&handle, STARPU_MAIN_RAM, (uintptr_t)array, (uint32_t)count,
                                 element_size);
-    return handle;
+    return yoke_ordered(handle);
 }
 
 /* The kernels take the pointers for starts, and `values` only tells them the precision. */

@@ -2,6 +2,7 @@
 
 #include "support/error.h"
 #include "support/util.h"
+#include "tasks/ordered.h"
 
 /* StarPU's matrix, with the backends' own copies. */
 static struct starpu_data_interface_ops tile_interface;
@@ -70,7 +71,7 @@ starpu_data_handle_t yoke_tile_at(struct yoke_tile_grid *grid, int row, int colu
     tile.offset += offset;
     tile.ptr += tile.ptr ? offset : 0;
     starpu_data_register(handle, (int)grid->node, &tile, &tile_interface);
-    return *handle;
+    return yoke_ordered(*handle);
 }
 
 void yoke_tile_grid_close(struct yoke_tile_grid *grid)

@@ -4,6 +4,7 @@
 
 #include "batching/recording.h"
 #include "support/error.h"
+#include "tasks/ordered.h"
 
 static const struct yoke_cholesky_options defaults;
 
@@ -53,7 +54,7 @@ static yoke_status factor_tiles(struct yoke_tile_grid *matrix,
     starpu_data_handle_t info;
     starpu_variable_data_register(&info, STARPU_MAIN_RAM, (uintptr_t)&report->info,
                                   sizeof report->info);
-    yoke_tile_feed_factor(feed, &plan, matrix, options->triangle == YOKE_UPPER, info);
+    yoke_tile_feed_factor(feed, &plan, matrix, options->triangle == YOKE_UPPER, yoke_ordered(info));
     const yoke_status status = yoke_tile_feed_close(feed);
     starpu_data_unregister(info);
     return status;

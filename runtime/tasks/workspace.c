@@ -2,6 +2,7 @@
 
 #include "machine.h"
 #include "support/util.h"
+#include "tasks/ordered.h"
 
 enum { SIZES = 32, COPIES = 4 };
 
@@ -16,8 +17,10 @@ starpu_data_handle_t yoke_workspace(const struct yoke_device *device, starpu_dat
         &workspaces[(device->index * SIZES + __builtin_ctz(rounded)) * COPIES +
                     (int)(hash_word(0, (uintptr_t)output) % COPIES)];
     pthread_mutex_lock(&lock);
-    if (!*workspace)
+    if (!*workspace) {
         starpu_vector_data_register(workspace, -1, 0, rounded, sizeof(int));
+        yoke_ordered(*workspace);
+    }
     pthread_mutex_unlock(&lock);
     return *workspace;
 }

@@ -218,6 +218,14 @@ Test(cholesky_batch_calls, host_arrays_may_exceed_a_devices_memory)
     factor_and_solve(&sample);
 }
 
+Test(cholesky_batch_calls, in_a_program_that_orders_its_own_tasks)
+{
+    start();
+    starpu_data_set_default_sequential_consistency_flag(false);
+    struct sample sample = sample_create(POINTERS | PLANNED, COUNT_OF(mixed), mixed, 1, NULL);
+    factor_and_solve(&sample);
+}
+
 Test(cholesky_batch_calls, yoke_check_finds_no_fault)
 {
     only_on("cpu");

@@ -202,3 +202,10 @@ Test(tiles, mistakes_are_named)
         starpu_data_unregister(handles[i]);
     free(square.elements);
 }
+
+Test(tiles, in_a_program_that_orders_its_own_tasks)
+{
+    start();
+    starpu_data_set_default_sequential_consistency_flag(false);
+    check_tiles(203, 5, sizeof(double), (struct yoke_cholesky_options){.tile = 16});
+}

@@ -82,7 +82,7 @@ yoke_status yoke_cholesky_batch_solve(const struct yoke_cholesky_batch *batch,
 
 /** @} @name On arrays of pointers
  * The arguments are MAGMA's, with a place for its queue. A solve reads `info` as the factorisation
- * left it.
+ * left it. A call that fails may have treated only some members, and `info` does not say which.
  * @{ */
 
 /** Where a call's arrays are: all of them, and the matrices too. NULL means the host's memory and

@@ -164,7 +164,11 @@ yoke_status yoke_cholesky_backward_error(const struct yoke_batch_shape *shape, c
     AUTO_FREE double *mixed_b = zero_vector(shape);
     AUTO_FREE double *mixed_x = zero_vector(shape);
     AUTO_FREE double *product = zero_vector(shape);
-    if (!mixed_b || !mixed_x || !product)
+    /* In doubles, the rounding of a sum of very many columns would exceed the tolerance. */
+    AUTO_FREE struct {
+        long double b, x;
+    } *sums = calloc(MAX(shape->rows, 1), sizeof *sums);
+    if (!mixed_b || !mixed_x || !product || !sums)
         return yoke_fail_no_memory();
     for (int column = 0; column < columns; column++, b += shape->rows, x += shape->rows) {
         const double weight = (column ? random_weight((uint64_t)column) : 1) / sqrt(columns);
@@ -172,10 +176,14 @@ yoke_status yoke_cholesky_backward_error(const struct yoke_batch_shape *shape, c
             const int64_t first = shape->first_rows[member];
             const double scale = scale_of_system(shape, matrices, member, b + first, x + first);
             for (int64_t i = first; i < first + shape->orders[member]; i++) {
-                mixed_b[i] += b[i] / scale * weight;
-                mixed_x[i] += x[i] / scale * weight;
+                sums[i].b += b[i] / scale * weight;
+                sums[i].x += x[i] / scale * weight;
             }
         }
+    }
+    for (size_t i = 0; i < shape->rows; i++) {
+        mixed_b[i] = (double)sums[i].b;
+        mixed_x[i] = (double)sums[i].x;
     }
     multiply_symmetric(shape, matrices, mixed_x, product);
     *error = largest_difference(mixed_b, product, (int64_t)shape->rows);

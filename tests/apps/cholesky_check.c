@@ -96,3 +96,20 @@ Test(cholesky_check, a_wrong_solution_shows_beside_far_larger_ones)
     free(x);
     discard();
 }
+
+Test(cholesky_check, a_million_right_solutions_pass)
+{
+    only_on("cpu");
+    enum { MANY = 1000000 };
+    cr_assert_eq(yoke_batch_shape_create(&(struct yoke_batch_recipe){1, 1}, &shape), YOKE_OK);
+    double *b = calloc(MANY, sizeof *b), *x = calloc(MANY, sizeof *x), error;
+    for (int column = 0; column < MANY; column++) {
+        x[column] = column + 1;
+        b[column] = 3 * x[column];
+    }
+    cr_assert_eq(yoke_cholesky_backward_error(&shape, &(double){3}, b, x, MANY, &error), YOKE_OK);
+    cr_assert_leq(error, yoke_cholesky_tolerance(&shape));
+    free(b);
+    free(x);
+    discard();
+}

@@ -101,7 +101,8 @@ Test(cholesky_check, a_million_right_solutions_pass)
 {
     only_on("cpu");
     enum { MANY = 1000000 };
-    cr_assert_eq(yoke_batch_shape_create(&(struct yoke_batch_recipe){1, 1}, &shape), YOKE_OK);
+    const struct yoke_batch_recipe recipe = {.count = 1, .largest = 1};
+    cr_assert_eq(yoke_batch_shape_create(&recipe, &shape), YOKE_OK);
     double *b = calloc(MANY, sizeof *b), *x = calloc(MANY, sizeof *x), error;
     for (int column = 0; column < MANY; column++) {
         x[column] = column + 1;

@@ -9,7 +9,9 @@
 #include <semaphore.h>
 
 /* Where memory is short: the pieces under way, and how many of their size would fill it. */
-enum { WINDOW = 4, PIECES_IN_ROOM = 5 };
+#define KNOB(n, v) (getenv(n) ? atoi(getenv(n)) : v)
+#define WINDOW KNOB("WIN", 4)
+#define PIECES_IN_ROOM KNOB("PIR", 5)
 
 extern struct yoke_kernel yoke_potrf, yoke_trsm, yoke_syrk, yoke_gemm;
 extern struct yoke_kernel yoke_potrf_f32, yoke_trsm_f32, yoke_syrk_f32, yoke_gemm_f32;
@@ -30,7 +32,7 @@ struct yoke_tile_feed {
     yoke_status status;
     int most_handles; /* In a piece. */
     int pieces;
-    struct marker markers[WINDOW];
+    struct marker markers[32];
 
     /* The piece that is being filled. */
     int handle_count, length;

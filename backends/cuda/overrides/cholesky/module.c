@@ -36,8 +36,8 @@ static cudaError_t load(struct yoke_cholesky_module *module, int upper, struct y
 static yoke_status compile(struct yoke_cholesky_module *module, int upper)
 {
     AUTO_FREE char *text = NULL;
-    if (asprintf(&text, "#define REAL %s\n#define UPPER %d\n%s",
-                 module->element_size == sizeof(float) ? "float" : "double", upper,
+    if (asprintf(&text, "#define REAL %s\n#define UPPER %d\n%s\n%s",
+                 module->element_size == sizeof(float) ? "float" : "double", upper, getenv("TUNE") ?: "",
                  module->text) < 0)
         return yoke_fail_no_memory();
     struct yoke_blob binary = {0};

@@ -66,7 +66,14 @@ template <bool IN_TEAM> INLINE void store_releasing(int *flag, int value)
         asm volatile("st.release.gpu.global.s32 [%0], %1;" ::"l"(flag), "r"(value) : "memory");
 }
 
-constexpr bool HAS_TENSOR_CORES = __CUDA_ARCH__ == 900 && sizeof(REAL) == sizeof(double);
+/* Their doubles outrun plain floats, which wait for shared memory. */
+#if __CUDA_ARCH__ == 900 && !defined(PLAIN)
+constexpr bool HAS_TENSOR_CORES = true;
+typedef double Sum;
+#else
+constexpr bool HAS_TENSOR_CORES = false;
+typedef REAL Sum;
+#endif
 
 /* Adds a 16x4 by 4x8 product. Lane 4g + t holds a's rows g and g + 8 at column t, b's column g at
  * row t, and those rows of the sum at columns 2t and 2t + 1. */

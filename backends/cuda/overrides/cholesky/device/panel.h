@@ -121,7 +121,7 @@ INLINE unsigned failed_lanes(const Panel panel)
 /* A SIDE by SIDE block in registers, as 8x8 cells in the tensor cores' arrangement. */
 struct Block {
     static constexpr int CELLS = SIDE / DEPTH;
-    REAL cells[CELLS][CELLS][2];
+    Sum cells[CELLS][CELLS][2];
 
     static INLINE int row_of(int cell)
     {
@@ -200,9 +200,9 @@ struct Block {
         }
     }
 
-    template <typename Real>
-    static INLINE void subtract_pair(Real (&top)[2], Real (&bottom)[2], const Real *a,
-                                     const Real *b, int j)
+    template <typename Total>
+    static INLINE void subtract_pair(Total (&top)[2], Total (&bottom)[2], const REAL *a,
+                                     const REAL *b, int j)
     {
         if constexpr (HAS_TENSOR_CORES) {
             add_tensor_product(top, bottom, a[0], a[DEPTH], -b[row_of(j)]);

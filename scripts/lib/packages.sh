@@ -6,6 +6,7 @@
     BUILD_PACKAGES=(build-essential cmake ninja-build pkg-config curl ca-certificates
         libhwloc-dev libjansson-dev libopenblas-dev libpng-dev libxxhash-dev zlib1g-dev
         libclblast-dev ocl-icd-opencl-dev pocl-opencl-icd)
+    SIMULATION_PACKAGES=(libsimgrid-dev libboost-dev)
     TEST_PACKAGES=(libcriterion-dev clang)
     BUNDLE_PACKAGES=(patchelf)
     LINT_PACKAGES=(clang-format clang-tidy libomp-dev shellcheck git)

@@ -17,12 +17,14 @@ cuda_root() {
     done
 }
 
+starpu_defines() {
+    grep -q "^#define $1 " "$(pkg-config --variable=includedir starpu-1.4)/starpu/1.4/starpu_config.h"
+}
+
 installed_starpu_serves() {
-    local cuda=$1 config
-    pkg-config --exists starpu-1.4 || return 1
-    config=$(pkg-config --variable=includedir starpu-1.4)/starpu/1.4/starpu_config.h
-    grep -q '^#define STARPU_USE_OPENCL' "$config" &&
-        { [[ -z $cuda ]] || grep -q '^#define STARPU_USE_CUDA ' "$config"; }
+    local cuda=$1
+    pkg-config --exists starpu-1.4 && starpu_defines STARPU_USE_OPENCL &&
+        { [[ -z $cuda ]] || starpu_defines STARPU_USE_CUDA; }
 }
 
 has_sha256() { [[ -f $1 && $(sha256sum <"$1") == "$2 "* ]]; }
@@ -72,45 +74,79 @@ mend_starpu() {
         sed -i '/_perf_model_add_dir(STARPU_SAMPLING_DIR/d' src/core/perfmodel/perfmodel.c
 }
 
+unpack_starpu() { mkdir -p "$2" && tar -xf "$1" -C "$2" --strip-components=1 "${@:3}"; }
+
 build_starpu() {
-    local tarball=$1 prefix=$2 source=$2-source
+    local tarball=$1 prefix=$2 source=$2/source
     shift 2
-    rm -rf "$source" "$prefix"
-    mkdir -p "$source" && tar -xf "$tarball" -C "$source" --strip-components=1 && (
+    unpack_starpu "$tarball" "$source" && (
         cd "$source" || exit
         mend_starpu &&
             ./configure --prefix="$prefix" "$@" &&
-            make -j"$(nproc)" -C src install && make install-data-am
+            make -j"$(nproc)" -C src install && make install-data-am &&
+            make -C tools install-dist_pkgdata_perfmodels_sampling_{bus,codelets}DATA
     ) && rm -rf "$source"
 }
 
-# Makes pkg-config find a StarPU 1.4 with OpenCL, and with CUDA where the toolkit is.
-need_starpu() {
-    local cuda prefix=$DEPS/starpu
-    cuda=$(cuda_root)
-    installed_starpu_serves "$cuda" && return
-
-    # StarPU's limits default to the build machine's size.
-    local options=(--enable-maxcpus=256 --enable-maxcudadev=8 --enable-maxopencldev=8
-        --disable-{static,build-doc,build-tests,build-examples,fortran,starpufft,socl,starpupy}
-        --disable-{mpi,glpk,papi,fxt,openmp,icc,full-gdb-information} --enable-blas-lib=none)
-    if [[ -n $cuda ]]; then
-        prefix+=-cuda
-        options+=(--with-cuda-dir="$cuda" "LDFLAGS=-Wl,-rpath,$cuda/lib64")
-    else
-        options+=(--disable-cuda)
-    fi
-
-    local recipe
+# Takes a prefix and options for configure. Builds unless the prefix was made in just that way.
+use_own_starpu() {
+    local prefix=$1 recipe tarball
+    shift
+    local options=(--disable-{static,build-doc,build-tests,build-examples,fortran,starpufft,socl,starpupy}
+        --disable-{mpi,glpk,papi,fxt,openmp,icc,full-gdb-information} --enable-blas-lib=none "$@")
     recipe="$prefix ${options[*]} $(declare -f mend_starpu)"
     if [[ $(cat "$prefix/recipe" 2>/dev/null) != "$recipe" ]]; then
-        local tarball
-        mkdir -p "$DEPS"
+        rm -rf "$prefix"
+        mkdir -p "$prefix"
         tarball=$(starpu_tarball) || exit
         say "building StarPU $STARPU_VERSION, which takes a minute"
-        build_starpu "$tarball" "$prefix" "${options[@]}" &>"$prefix.log" ||
-            die "StarPU did not build: see $prefix.log"
+        build_starpu "$tarball" "$prefix" "${options[@]}" &>"$prefix/build.log" ||
+            die "StarPU did not build: see $prefix/build.log"
         echo "$recipe" >"$prefix/recipe"
     fi
     export PKG_CONFIG_PATH=$prefix/lib/pkgconfig${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}
 }
+
+# Makes pkg-config find a StarPU 1.4 with OpenCL, and with CUDA where the toolkit is.
+need_starpu() {
+    local cuda
+    cuda=$(cuda_root)
+    installed_starpu_serves "$cuda" && return
+
+    # StarPU's limits default to the build machine's size.
+    local limits=(--enable-maxcpus=256 --enable-maxcudadev=8 --enable-maxopencldev=8)
+    if [[ -n $cuda ]]; then
+        use_own_starpu "$DEPS/starpu-cuda" "${limits[@]}" --with-cuda-dir="$cuda" "LDFLAGS=-Wl,-rpath,$cuda/lib64"
+    else
+        use_own_starpu "$DEPS/starpu" "${limits[@]}" --disable-cuda
+    fi
+}
+
+# Makes pkg-config find a StarPU that runs on SimGrid's simulated machines.
+need_simulated_starpu() {
+    need_packages "${SIMULATION_PACKAGES[@]}"
+    use_own_starpu "$DEPS/starpu-simgrid" --enable-simgrid --enable-maxcpus=48 --enable-maxcudadev=8 \
+        --enable-maxopencldev=4 --enable-maxnodes=16 --disable-{cuda,opencl,hip} {C,CXX}FLAGS=-O1
+}
+
+# Builds StarPU's own Cholesky, LU and CG examples, unmodified, into the named folder, against the
+# StarPU that pkg-config finds.
+need_starpu_examples() (
+    local folder=$1 tarball cuda flags
+    [[ $folder/cg -nt $(pkg-config --variable=pcfiledir starpu-1.4)/starpu-1.4.pc ]] && return
+    tarball=$(starpu_tarball) || exit
+    read -ra flags < <(pkg-config --cflags --libs starpu-1.4 openblas)
+    flags+=("-Wl,-rpath,$(pkg-config --variable=libdir starpu-1.4)" -lm)
+    if starpu_defines STARPU_USE_CUDA; then
+        cuda=$(cuda_root)/lib64
+        flags+=("-L$cuda" "-Wl,-rpath,$cuda" -lcudart -lcublas -lcusolver)
+    fi
+
+    say "building StarPU's examples"
+    unpack_starpu "$tarball" "$folder/source" --wildcards '*/examples' && cd "$folder/source/examples" || exit
+    example() { cc -O1 -w -I. -DSTARPU_OPENBLAS -o "$folder/$1" "${@:2}" common/blas.c "${flags[@]}"; }
+    example cholesky_implicit cholesky/cholesky_{implicit,models,kernels}.c sched_ctx_utils/sched_ctx_utils.c &&
+        example lu_implicit_example_float lu/{lu_example_float,slu_implicit,slu_implicit_pivot,slu_kernels}.c &&
+        example cg cg/cg.c || die "StarPU's examples did not build"
+    rm -rf "$folder/source"
+)

@@ -5,6 +5,7 @@
 
 #include <hwloc.h>
 
+#ifdef STARPU_HAVE_HWLOC
 static json_t *describe_topology(void)
 {
     static const struct {
@@ -29,6 +30,12 @@ static json_t *describe_topology(void)
                         json_integer((json_int_t)hwloc_get_root_obj(topology)->total_memory));
     return described;
 }
+#else
+static json_t *describe_topology(void)
+{
+    return json_pack("{si}", "cores", (int)starpu_worker_get_count());
+}
+#endif
 
 static json_t *describe_all(double seconds)
 {

@@ -4,20 +4,12 @@
 
 #include <stdarg.h>
 #include <sys/param.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { BAR_WIDTH = 30 };
 
 /* Long enough that the wait between two pieces costs nothing. */
 #define PIECE_SECONDS 0.2
-
-double seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
 
 static bool is_drawn;
 
@@ -53,7 +45,7 @@ double run_steps(long steps, void (*submit)(void *problem, long steps), void *pr
 {
     const double began = seconds_now();
     double seconds = 0;
-    long piece = isatty(STDERR_FILENO) ? 4 : steps;
+    long piece = isatty(STDERR_FILENO) && !yoke_is_simulated() ? 4 : steps;
     for (long done = 0; done < steps;) {
         piece = MIN(piece, steps - done);
         submit(problem, piece);

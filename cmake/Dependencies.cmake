@@ -1,4 +1,4 @@
-# Finds the libraries, and sets YOKE_HAS_CUDA and YOKE_HAS_OPENCL.
+# Finds the libraries, and sets YOKE_SIMULATED, YOKE_HAS_CUDA and YOKE_HAS_OPENCL.
 
 include(CheckSymbolExists)
 find_package(Threads REQUIRED)
@@ -9,6 +9,7 @@ pkg_check_modules(xxHash REQUIRED IMPORTED_TARGET libxxhash)
 set(CMAKE_REQUIRED_INCLUDES ${StarPU_INCLUDE_DIRS})
 check_symbol_exists(STARPU_USE_CUDA starpu_config.h STARPU_HAS_CUDA)
 check_symbol_exists(STARPU_USE_OPENCL starpu_config.h STARPU_HAS_OPENCL)
+check_symbol_exists(STARPU_SIMGRID starpu_config.h YOKE_SIMULATED)
 unset(CMAKE_REQUIRED_INCLUDES)
 
 set(YOKE_HAS_CUDA OFF)
@@ -25,4 +26,8 @@ if(YOKE_OPENCL AND STARPU_HAS_OPENCL)
     set(YOKE_HAS_OPENCL ON)
   endif()
 endif()
-message(STATUS "Yoke's backends: CUDA ${YOKE_HAS_CUDA}, OpenCL ${YOKE_HAS_OPENCL}, CPU ON")
+if(YOKE_SIMULATED)
+  message(STATUS "Yoke's backends: simulated")
+else()
+  message(STATUS "Yoke's backends: CUDA ${YOKE_HAS_CUDA}, OpenCL ${YOKE_HAS_OPENCL}, CPU ON")
+endif()

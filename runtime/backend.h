@@ -61,7 +61,8 @@ struct yoke_backend {
     void (*install)(struct starpu_codelet *codelet, yoke_codelet_function function);
     yoke_codelet_function (*installed)(const struct starpu_codelet *codelet);
 
-    /* Turns what the device's compiler made into a program. Any thread may call these. */
+    /* Turns what the device's compiler made into a program. Any thread may call these. NULL
+     * if the device is simulated, and then it has no texts or compiler either. */
     yoke_status (*load)(struct yoke_device *device, const struct yoke_layout *layout,
                         struct yoke_blob binary, void **program);
     void (*unload)(void *program);

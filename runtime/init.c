@@ -41,6 +41,8 @@ static yoke_status read_environment(struct yoke_options *options)
     if (options->batch < 0 || options->batch > MAX_BATCH)
         return yoke_fail(YOKE_INVALID, "the batch size must be from 1 to %d", MAX_BATCH);
     options->check |= check;
+    if (options->check && YOKE_SIMULATED)
+        return yoke_fail(YOKE_INVALID, "YOKE_CHECK needs kernels to run, and this machine is simulated");
     options->no_fma |= !fma || options->check;
     options->no_overrides |= !overrides || options->no_fma;
     if (!options->backend)
@@ -62,7 +64,8 @@ static yoke_status start_starpu(const struct yoke_backend *chosen,
     if (!getenv("STARPU_SILENT"))
         YOKE_TRY(yoke_variable_set(environment, "STARPU_SILENT", "1"));
     YOKE_TRY(yoke_machine_survey(chosen, environment));
-    YOKE_TRY(yoke_calibrate_if_needed(environment));
+    if (!YOKE_SIMULATED)
+        YOKE_TRY(yoke_calibrate_if_needed(environment));
 
     struct starpu_conf conf;
     starpu_conf_init(&conf);

@@ -265,6 +265,16 @@ yoke_status yoke_machine_find_device(const int *wanted, const struct yoke_device
     return YOKE_OK;
 }
 
+bool yoke_is_simulated(void)
+{
+    return YOKE_SIMULATED;
+}
+
+double yoke_seconds(void)
+{
+    return seconds_now();
+}
+
 const char *yoke_backend_name(void)
 {
     return yoke_machine.running ? yoke_machine.ranking[0]->backend->name : NULL;

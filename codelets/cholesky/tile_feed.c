@@ -6,8 +6,6 @@
 #include "support/util.h"
 #include "tile_sizes.h"
 
-#include <semaphore.h>
-
 /* Where memory is short: the pieces under way, and how many of their size would fill it. */
 enum { WINDOW = 4, PIECES_IN_ROOM = 5 };
 
@@ -21,7 +19,7 @@ static struct yoke_kernel *const on_floats[] = {&yoke_potrf_f32, &yoke_trsm_f32,
 /* Tells the feeding thread that a piece has written its last tile. */
 struct marker {
     starpu_data_handle_t tile;
-    sem_t is_free;
+    starpu_sem_t is_free;
 };
 
 struct yoke_tile_feed {
@@ -136,12 +134,12 @@ static void reach_marker(void *argument)
 {
     struct marker *marker = argument;
     starpu_data_release_on_node(marker->tile, STARPU_ACQUIRE_NO_NODE);
-    sem_post(&marker->is_free);
+    starpu_sem_post(&marker->is_free);
 }
 
 static void wait_for(struct marker *marker)
 {
-    while (sem_wait(&marker->is_free) != 0)
+    while (starpu_sem_wait(&marker->is_free) != 0)
         continue; /* A signal came. */
 }
 
@@ -206,7 +204,7 @@ yoke_status yoke_tile_feed_open(const struct yoke_tile_plan *plan, size_t elemen
     feed->most_handles =
         plan->room ? MIN(MAX(plan->room / PIECES_IN_ROOM, 3), YOKE_MAX_BUFFERS) : YOKE_MAX_BUFFERS;
     for (int i = 0; i < WINDOW; i++)
-        sem_init(&feed->markers[i].is_free, false, 1);
+        starpu_sem_init(&feed->markers[i].is_free, false, 1);
     return YOKE_OK;
 }
 
@@ -215,7 +213,7 @@ yoke_status yoke_tile_feed_close(struct yoke_tile_feed *feed)
     yoke_tile_feed_end_piece(feed);
     for (int i = 0; i < WINDOW; i++) {
         wait_for(&feed->markers[i]);
-        sem_destroy(&feed->markers[i].is_free);
+        starpu_sem_destroy(&feed->markers[i].is_free);
     }
     const yoke_status status = feed->status;
     free(feed);

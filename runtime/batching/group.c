@@ -7,8 +7,6 @@
 #include "tasks/binding.h"
 #include "tasks/options.h"
 
-#include <pthread.h>
-
 enum { MAX_GROUPS = 8192 };
 
 /* A worker gives a loop's young group time to fill, for as long as launches keep coming. Without
@@ -17,7 +15,7 @@ enum { MAX_GROUPS = 8192 };
 #define QUIET_SECONDS 12e-6
 
 /* A thread that is about to wait watches the groups for this long, since waking takes 20 µs. */
-#define WATCH_SECONDS 100e-6
+#define WATCH_SECONDS (YOKE_SIMULATED ? 0 : 100e-6)
 
 struct group {
     struct yoke_entry entry;
@@ -29,9 +27,9 @@ struct group {
     struct group *next_spare;
 };
 
-/* Recursive, since a submission calls the policy's hooks. Holding it throughout also keeps every
+/* A submission holds it while StarPU calls the policy's hooks, which take it again. That keeps every
  * group that the ledger has just relied on from finishing. */
-static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+static struct yoke_lock lock;
 
 static struct {
     bool started, task_limit;
@@ -49,23 +47,23 @@ static struct {
 
 void yoke_groups_start(void)
 {
-    lock_spinning(&lock);
+    yoke_lock(&lock);
     yoke_ledger_init(&groups.ledger);
     groups.task_limit = starpu_getenv_number("STARPU_LIMIT_MAX_SUBMITTED_TASKS") >= 0;
     groups.started = true;
-    pthread_mutex_unlock(&lock);
+    yoke_unlock(&lock);
 }
 
 void yoke_groups_stop(void)
 {
-    lock_spinning(&lock);
+    yoke_lock(&lock);
     groups.started = false;
     while (groups.spares) {
         struct group *spare = groups.spares;
         groups.spares = spare->next_spare;
         free(spare);
     }
-    pthread_mutex_unlock(&lock);
+    yoke_unlock(&lock);
 }
 
 struct yoke_backlog yoke_groups_backlog(void)
@@ -113,9 +111,9 @@ bool yoke_groups_accept(const struct yoke_arguments *arguments, enum yoke_fallba
 static void mark_ready(void *argument)
 {
     struct group *group = argument;
-    lock_spinning(&lock);
+    yoke_lock(&lock);
     group->entry.ready = true;
-    pthread_mutex_unlock(&lock);
+    yoke_unlock(&lock);
 }
 
 static void linger(const struct group *group)
@@ -143,9 +141,9 @@ static void close_group(void *argument)
     starpu_worker_relax_on(); /* The lock's holder may be waiting to push to this worker. */
     if (group->entry.repeats)
         linger(group);
-    lock_spinning(&lock);
+    yoke_lock(&lock);
     group->entry.open = false;
-    pthread_mutex_unlock(&lock);
+    yoke_unlock(&lock);
     starpu_worker_relax_off();
 
     for (int i = 0; i < group->entry.count; i++)
@@ -171,9 +169,9 @@ static void run_group(void *interfaces[], void *argument)
 static void finish_group(void *argument)
 {
     struct group *group = argument;
-    lock_spinning(&lock);
+    yoke_lock(&lock);
     yoke_ledger_finish(&groups.ledger, &group->entry);
-    pthread_mutex_unlock(&lock);
+    yoke_unlock(&lock);
     groups.running--;
 }
 
@@ -182,11 +180,11 @@ static void recycle_group(void *argument)
     struct group *group = argument;
     groups.bytes -= yoke_sequence_bytes(&group->sequence);
     yoke_sequence_free(&group->sequence);
-    lock_spinning(&lock);
+    yoke_lock(&lock);
     group->next_spare = groups.spares;
     groups.spares = group;
     groups.unfinished--;
-    pthread_mutex_unlock(&lock);
+    yoke_unlock(&lock);
 }
 
 /* On the submitting thread */
@@ -214,12 +212,12 @@ bool yoke_group_join(const struct yoke_arguments *arguments)
 {
     uint8_t slots[YOKE_MAX_BUFFERS];
     const struct yoke_kernel_state *kernel = arguments->kernel;
-    lock_spinning(&lock);
+    yoke_lock(&lock);
     struct group *group =
         (struct group *)yoke_ledger_find(&groups.ledger, &arguments->request, slots);
     const bool joined =
         group && group->codelet.where & kernel->loaded && append(group, arguments, slots);
-    pthread_mutex_unlock(&lock);
+    yoke_unlock(&lock);
     return joined;
 }
 
@@ -285,7 +283,7 @@ static yoke_status submit(struct group *group, const struct yoke_arguments *argu
 
 yoke_status yoke_group_open(const struct yoke_arguments *arguments, uint32_t where)
 {
-    lock_spinning(&lock);
+    yoke_lock(&lock);
     struct group *group = groups.spares;
     if (group)
         groups.spares = group->next_spare;
@@ -295,7 +293,7 @@ yoke_status yoke_group_open(const struct yoke_arguments *arguments, uint32_t whe
     const yoke_status status = group ? submit(group, arguments, where) : yoke_fail_no_memory();
     if (group && status != YOKE_OK)
         recycle_group(group);
-    pthread_mutex_unlock(&lock);
+    yoke_unlock(&lock);
     return status;
 }
 
@@ -313,7 +311,7 @@ static void see_foreign_task(struct starpu_task *task)
 
 void yoke_groups_see_task(struct starpu_task *task)
 {
-    lock_spinning(&lock);
+    yoke_lock(&lock);
     if (groups.started && task != groups.submitting) {
         /* StarPU's own synchronisation has no codelet, and shows no handles. Inside one of our
          * submissions it only orders that task after others. */
@@ -325,16 +323,16 @@ void yoke_groups_see_task(struct starpu_task *task)
             YOKE_COUNT(fallbacks[YOKE_FALLBACK_HOST_ACCESS], yoke_ledger_forget(&groups.ledger));
         }
     }
-    pthread_mutex_unlock(&lock);
+    yoke_unlock(&lock);
 }
 
 void yoke_groups_see_wait(void)
 {
-    lock_spinning(&lock);
+    yoke_lock(&lock);
     groups.waits++;
     groups.inserted_at = 0;
     groups.ledger.horizon = groups.ledger.serial;
-    pthread_mutex_unlock(&lock);
+    yoke_unlock(&lock);
 
     const double deadline = seconds_now() + WATCH_SECONDS;
     for (unsigned turns = 0; groups.unfinished && seconds_now() < deadline;)

@@ -34,7 +34,7 @@ static long rounds_until_look(const struct yoke_recording *recording, bool on_ac
 
 static bool is_set(const struct yoke_device *device, struct yoke_binding stop)
 {
-    int flag;
+    int flag = 0;
     stop.element_size = sizeof flag;
     stop.shape = (struct yoke_shape){1, 1, 1, 1, 1};
     yoke_binding_copy(device, &stop, (char *)&flag, false);
@@ -119,7 +119,8 @@ static yoke_status read_flag(starpu_data_handle_t stop, int *flag)
     const int error = starpu_data_acquire_on_node(stop, STARPU_MAIN_RAM, STARPU_R);
     if (error)
         return yoke_fail(YOKE_INVALID, "could not wait for the flag: %s", strerror(-error));
-    memcpy(flag, starpu_data_handle_to_pointer(stop, STARPU_MAIN_RAM), sizeof *flag);
+    if (!YOKE_SIMULATED)
+        memcpy(flag, starpu_data_handle_to_pointer(stop, STARPU_MAIN_RAM), sizeof *flag);
     starpu_data_release_on_node(stop, STARPU_MAIN_RAM);
     return YOKE_OK;
 }
@@ -131,7 +132,7 @@ static yoke_status insert_rounds(const struct yoke_recording *recording, long ro
     for (long done = 1; done <= rounds && !stopped; done++) {
         for (uint32_t i = 0; i < recording->length; i++) {
             struct yoke_arguments launch = recording->launches[i];
-            launch.request.thread = (uintptr_t)pthread_self();
+            launch.request.thread = this_thread();
             YOKE_TRY(yoke_insert(&launch));
         }
         if (stop && done % rounds_until_look(recording, false, done) == 0)

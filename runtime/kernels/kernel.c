@@ -141,15 +141,24 @@ yoke_status yoke_kernel_text(struct yoke_kernel *kernel, const char *backend_nam
     const struct yoke_backend *backend;
     struct yoke_layout layout;
     YOKE_TRY(yoke_backend_find(backend_name, &backend));
+    if (!backend->load)
+        return yoke_fail(YOKE_NO_DEVICE, "backend %s is simulated, and compiles nothing", backend_name);
     YOKE_TRY(yoke_layout_build(kernel, &layout));
     return yoke_text_for_backend(kernel, &layout, backend, !yoke_machine.options.no_fma, text);
 }
 
-struct yoke_cost yoke_kernel_cost(const struct yoke_kernel *kernel, struct yoke_range range)
+struct yoke_cost yoke_launch_cost(const struct yoke_kernel *kernel, const void *frame)
 {
     if (!kernel->cost)
         return (struct yoke_cost){0, 0};
-    return kernel->cost((double)range.end[0] - range.begin[0],
-                        (double)range.end[1] - range.begin[1],
-                        (double)range.end[2] - range.begin[2]);
+    const struct yoke_range *range = frame;
+    return kernel->cost((double)range->end[0] - range->begin[0],
+                        (double)range->end[1] - range->begin[1],
+                        (double)range->end[2] - range->begin[2], frame);
+}
+
+struct yoke_cost yoke_kernel_cost(const struct yoke_kernel *kernel, struct yoke_range range)
+{
+    _Alignas(YOKE_FRAME_ALIGNMENT) char frame[YOKE_MAX_FRAME] = {0};
+    return yoke_launch_cost(kernel, memcpy(frame, &range, sizeof range));
 }

@@ -100,6 +100,8 @@ static yoke_status load_on(struct yoke_kernel_state *state, struct yoke_device *
     if (state->layout.together && !device->teams.can_meet)
         return yoke_fail(YOKE_NO_DEVICE, "kernel %s: its teams cannot meet on %s",
                          state->kernel->name, device->name);
+    if (!device->backend->load)
+        return YOKE_OK;
     /* A graph may be given more teams than a launch has, and those would never come. */
     state->escapes_capture |= state->layout.together;
     AUTO_FREE char *text = NULL;

@@ -20,7 +20,7 @@
 /* A move to another core takes a tenth of a millisecond. */
 #define SECONDS_BETWEEN_MOVES 5e-3
 
-struct yoke_workers yoke_workers = {.lock = PTHREAD_MUTEX_INITIALIZER};
+struct yoke_workers yoke_workers;
 
 void yoke_workers_start(void)
 {
@@ -41,6 +41,8 @@ void yoke_workers_start(void)
 void yoke_worker_check_in(struct yoke_worker *worker)
 {
     static _Thread_local struct yoke_worker *first_of_thread;
+    if (YOKE_SIMULATED)
+        return;
     const int core = sched_getcpu();
     if (worker->core != core)
         worker->core = core;
@@ -68,7 +70,7 @@ static bool leave(cpu_set_t *taken)
 void yoke_workers_make_way(void)
 {
     static _Thread_local double moved_at;
-    if (starpu_worker_get_id() >= 0)
+    if (YOKE_SIMULATED || starpu_worker_get_id() >= 0)
         return;
     cpu_set_t taken;
     CPU_ZERO(&taken);
@@ -110,7 +112,10 @@ void yoke_worker_rouse(struct yoke_worker *worker)
 {
     if (worker->state != YOKE_WORKER_HIRED)
         worker->state = YOKE_WORKER_BUSY;
-    yoke_worker_stay_awake(worker);
+    if (YOKE_SIMULATED)
+        starpu_wake_worker_no_relax((int)(worker - yoke_workers.all));
+    else
+        yoke_worker_stay_awake(worker);
 }
 
 static double sleep_seconds(const struct yoke_worker *driver, double idle_seconds)
@@ -131,6 +136,8 @@ static void sleep_until_rung(struct yoke_worker *driver, double seconds)
 void yoke_worker_rest(struct yoke_worker *worker, bool may_sleep)
 {
     static _Thread_local unsigned turns;
+    if (YOKE_SIMULATED)
+        return;
     struct yoke_worker *driver = worker->driver;
     const double now = seconds_now();
     if (driver->rings != driver->rings_seen || worker->in_flight) {

@@ -2,12 +2,13 @@
  *
  * StarPU's workers poll, and its blocking drivers turn off pipelining. So a worker with nothing in
  * flight sleeps inside the policy instead. The sleep is bounded, since StarPU gives no sign when
- * it has a transfer for a worker to drive, or wants it to stop. */
+ * it has a transfer for a worker to drive, or wants it to stop.
+ *
+ * A simulated worker has no core, and never polls: it blocks inside StarPU until it is roused. */
 #pragma once
 
 #include "support/util.h"
 
-#include <pthread.h>
 #include <starpu.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -38,7 +39,7 @@ struct yoke_worker {
 };
 
 extern struct yoke_workers {
-    pthread_mutex_t lock;
+    struct yoke_lock lock;
     int count;
     atomic_int submitters_core;
     struct yoke_worker all[STARPU_NMAXWORKERS];
@@ -46,12 +47,12 @@ extern struct yoke_workers {
 
 static inline void yoke_workers_lock(void)
 {
-    lock_spinning(&yoke_workers.lock);
+    yoke_lock(&yoke_workers.lock);
 }
 
 static inline void yoke_workers_unlock(void)
 {
-    pthread_mutex_unlock(&yoke_workers.lock);
+    yoke_unlock(&yoke_workers.lock);
 }
 
 void yoke_workers_start(void);

@@ -1,13 +1,12 @@
 /* Small things that C lacks. */
 #pragma once
 
-#include <pthread.h>
-#include <sched.h>
+#include "support/threads.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <sys/param.h>
-#include <time.h>
 
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
 
@@ -17,32 +16,6 @@
 static inline void free_pointee(void *pointer)
 {
     free(*(void **)pointer);
-}
-
-static inline double seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
-/* One turn of a busy wait. Now and then it lets in a thread that shares the core. */
-static inline void spin_once(unsigned *turns)
-{
-    if (++*turns % 128 == 0)
-        sched_yield();
-#if defined(__x86_64__)
-    __builtin_ia32_pause();
-#endif
-}
-
-/* For a mutex that is held for microseconds, which is less than waking from a sleep takes. */
-static inline void lock_spinning(pthread_mutex_t *mutex)
-{
-    for (unsigned turns = 0; turns < 1000; spin_once(&turns))
-        if (pthread_mutex_trylock(mutex) == 0)
-            return;
-    pthread_mutex_lock(mutex);
 }
 
 /* Folds a word into a running hash, for tables. */

@@ -7,7 +7,6 @@
 #include "yoke/task.h"
 
 #include <limits.h>
-#include <pthread.h>
 
 #define REFUSE(format, ...) \
     yoke_fail(YOKE_INVALID, "kernel %s: " format, arguments->kernel->layout.name, ##__VA_ARGS__)
@@ -18,7 +17,7 @@ void yoke_arguments_begin(struct yoke_arguments *arguments, struct yoke_kernel_s
 {
     arguments->kernel = kernel;
     arguments->request.kernel = kernel;
-    arguments->request.thread = (uintptr_t)pthread_self();
+    arguments->request.thread = this_thread();
     arguments->request.placement = (struct yoke_placement){STARPU_DEFAULT_PRIO, -1, UINT32_MAX};
     arguments->request.count = arguments->value_count = 0;
     arguments->task = NULL;

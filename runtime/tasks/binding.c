@@ -2,6 +2,7 @@
 
 #include "stats.h"
 #include "support/error.h"
+#include "support/threads.h"
 #include "tasks/check.h"
 
 #include <limits.h>
@@ -53,7 +54,7 @@ void yoke_binding_copy(const struct yoke_device *device, const struct yoke_bindi
                        char *host, bool to_device)
 {
     const struct yoke_shape shape = binding->shape;
-    if (!yoke_shape_span(shape))
+    if (YOKE_SIMULATED || !yoke_shape_span(shape))
         return;
     const size_t row = (size_t)(unsigned)shape.nx * binding->element_size;
     const size_t ldy = shape.ny > 1 ? (size_t)shape.ldy * binding->element_size : row;

@@ -14,7 +14,7 @@ yoke_status yoke_binding_check(const struct yoke_layout *layout, int buffer,
 size_t yoke_shape_span(struct yoke_shape shape);
 
 /* Copies a buffer's elements to or from host memory with the same strides, and nothing between its
- * rows, which may be another task's. */
+ * rows, which may be another task's. A simulated device has nothing to copy. */
 void yoke_binding_copy(const struct yoke_device *device, const struct yoke_binding *binding,
                        char *host, bool to_device);
 

@@ -29,17 +29,22 @@ static void install_clearer(void)
     yoke_install_everywhere(&clearer, clear);
 }
 
+yoke_status yoke_redux_read(struct starpu_task *task, struct yoke_arguments *arguments)
+{
+    struct yoke_binding total;
+    yoke_binding_read(starpu_data_get_interface_on_node(task->handles[0], STARPU_MAIN_RAM), &total);
+    const struct yoke_range range = {.end = {total.shape.nx, total.shape.ny, total.shape.nz}};
+    yoke_arguments_begin(arguments,
+                         (void *)((char *)task->cl - offsetof(struct yoke_kernel_state, merger)));
+    arguments->request.count = 2;
+    return yoke_arguments_add_value(arguments, &range, sizeof range);
+}
+
 void yoke_redux_merge(void *interfaces[], void *unused)
 {
     (void)unused;
-    struct yoke_binding total;
-    yoke_binding_read(interfaces[0], &total);
-    const struct yoke_range range = {.end = {total.shape.nx, total.shape.ny, total.shape.nz}};
-    char *merger = (char *)starpu_task_get_current()->cl;
     struct yoke_arguments arguments;
-    yoke_arguments_begin(&arguments, (void *)(merger - offsetof(struct yoke_kernel_state, merger)));
-    arguments.request.count = 2;
-    const yoke_status status = yoke_arguments_add_value(&arguments, &range, sizeof range);
+    const yoke_status status = yoke_redux_read(starpu_task_get_current(), &arguments);
     yoke_defer_failure(status ? status : yoke_single_launch(&arguments, interfaces));
 }
 

@@ -1,10 +1,10 @@
 #include "tasks/single.h"
 
+#include "kernels/kernel.h"
 #include "stats.h"
 #include "support/error.h"
 #include "tasks/binding.h"
 #include "tasks/options.h"
-#include "yoke/kernel.h"
 
 /* Values go as starpu_task_insert() would pack them, so that one function runs both. */
 static yoke_status pack_values(const struct yoke_arguments *arguments, struct starpu_task *task)
@@ -40,14 +40,14 @@ yoke_status yoke_single_submit(struct yoke_arguments *arguments, uint32_t where)
     yoke_task_place(task, &arguments->request.placement, where);
     if (!task->flops)
         task->flops =
-            yoke_kernel_cost(kernel->kernel, *(struct yoke_range *)arguments->frame).flops;
+            yoke_launch_cost(kernel->kernel, arguments->frame).flops;
     yoke_task_add_accesses(task, &arguments->request);
     arguments->task = NULL;
     return yoke_task_submit(task);
 }
 
 /* The task may have come from StarPU's own calls, so nothing about it is taken on trust. */
-static yoke_status read_task(struct starpu_task *task, struct yoke_arguments *arguments)
+yoke_status yoke_single_read(struct starpu_task *task, struct yoke_arguments *arguments)
 {
     yoke_arguments_begin(arguments,
                          (void *)((char *)task->cl - offsetof(struct yoke_kernel_state, codelet)));
@@ -84,6 +84,6 @@ void yoke_single_run(void *interfaces[], void *packed_values)
 {
     (void)packed_values;
     struct yoke_arguments arguments;
-    const yoke_status status = read_task(starpu_task_get_current(), &arguments);
+    const yoke_status status = yoke_single_read(starpu_task_get_current(), &arguments);
     yoke_defer_failure(status ? status : yoke_single_launch(&arguments, interfaces));
 }

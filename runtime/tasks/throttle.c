@@ -3,9 +3,9 @@
 #include "batching/group.h"
 #include "support/util.h"
 
-#include <unistd.h>
+enum { MAX_TASKS = 4096, MAX_BYTES = 16 << 20 };
 
-enum { MAX_TASKS = 4096, MAX_BYTES = 16 << 20, POLL_MICROSECONDS = 200 };
+#define POLL_SECONDS 200e-6F
 
 /* A group is sure to end. Some other task may be waiting for us, so it gets only this long. */
 #define PATIENCE_SECONDS 1.0
@@ -28,7 +28,7 @@ void yoke_throttle(void)
 
     double last_progress = seconds_now();
     while (is_over(tasks, 0.75) && starpu_task_nready() > 0 && !starpu_is_paused()) {
-        usleep(POLL_MICROSECONDS);
+        starpu_sleep(POLL_SECONDS);
         const int left = starpu_task_nsubmitted();
         if (left != tasks || yoke_groups_backlog().running) {
             last_progress = seconds_now();

@@ -3,9 +3,10 @@
 #include "machine.h"
 #include "support/util.h"
 
-enum { SIZES = 32, COPIES = 4 };
+/* An address picks the copy, and a simulated time must not depend on one. */
+enum { SIZES = 32, COPIES = YOKE_SIMULATED ? 1 : 4 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct yoke_lock lock;
 static starpu_data_handle_t workspaces[YOKE_MAX_DEVICES * SIZES * COPIES];
 
 starpu_data_handle_t yoke_workspace(const struct yoke_device *device, starpu_data_handle_t output,
@@ -15,10 +16,10 @@ starpu_data_handle_t yoke_workspace(const struct yoke_device *device, starpu_dat
     starpu_data_handle_t *workspace =
         &workspaces[(device->index * SIZES + __builtin_ctz(rounded)) * COPIES +
                     (int)(hash_word(0, (uintptr_t)output) % COPIES)];
-    pthread_mutex_lock(&lock);
+    yoke_lock(&lock);
     if (!*workspace)
         starpu_vector_data_register(workspace, -1, 0, rounded, sizeof(int));
-    pthread_mutex_unlock(&lock);
+    yoke_unlock(&lock);
     return *workspace;
 }
 

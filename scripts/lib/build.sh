@@ -4,23 +4,33 @@
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 BUILD=$(realpath -m "${YOKE_BUILD_DIR:-$ROOT/build}")
 DEPS=$ROOT/build/deps
+SIMULATED=false
 # shellcheck source=scripts/lib/packages.sh
 . "$ROOT/scripts/lib/packages.sh"
 # shellcheck source=scripts/lib/starpu.sh
 . "$ROOT/scripts/lib/starpu.sh"
 
+# From here on, build_yoke makes the simulation build, in a folder of its own.
+choose_simulation() {
+    BUILD+=/simulated
+    SIMULATED=true
+}
+
 # Takes -D options for CMake, and then "--" and the targets, if not all are wanted.
 build_yoke() {
-    local options=() cuda
+    local options=() cuda=
     while (($#)) && [[ $1 != -- ]]; do
         options+=("$1")
         shift
     done
     (($# == 0)) || shift
     need_packages "${BUILD_PACKAGES[@]}"
-    need_starpu
-
-    cuda=$(cuda_root)
+    if $SIMULATED; then
+        need_simulated_starpu
+    else
+        need_starpu
+        cuda=$(cuda_root)
+    fi
     if [[ -n $cuda ]]; then
         options+=(-DYOKE_CUDA=ON "-DCUDAToolkit_ROOT=$cuda")
     else

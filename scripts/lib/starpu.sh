@@ -124,6 +124,7 @@ need_starpu() {
 
 # Makes pkg-config find a StarPU that runs on SimGrid's simulated machines.
 need_simulated_starpu() {
+    pkg-config --exists starpu-1.4 && starpu_defines STARPU_SIMGRID && return
     need_packages "${SIMULATION_PACKAGES[@]}"
     use_own_starpu "$DEPS/starpu-simgrid" --enable-simgrid --enable-maxcpus=48 --enable-maxcudadev=8 \
         --enable-maxopencldev=4 --enable-maxnodes=16 --disable-{cuda,opencl,hip} {C,CXX}FLAGS=-O1

@@ -33,7 +33,7 @@
  * time; with YOKE_TEAM, once for each team. Helpers are `static inline` functions. */
 #define YOKE_KERNEL(name, parameters...) \
     YOKE_INLINE void yoke_body_##name(const struct yoke_point yoke_at, parameters)
-#define YOKE_PARAMETER(declaration, description, cost) YOKE_UNWRAP declaration
+#define YOKE_PARAMETER(declaration, description, cost, member...) YOKE_UNWRAP declaration
 #endif
 
 /** A buffer that is only read. */
@@ -45,9 +45,10 @@
 
 /** A number or a struct, passed by value. It may change at every launch at no extra cost. */
 #define YOKE_VALUE(type, name) \
-    YOKE_PARAMETER((const type name), (YOKE_DESCRIBE(YOKE_PARAMETER_VALUE, type, name)), 0)
+    YOKE_PARAMETER((const type name), (YOKE_DESCRIBE(YOKE_PARAMETER_VALUE, type, name)), 0, type name;)
 
-/** The work of one launch, as expressions in the range's extents `nx`, `ny` and `nz`. */
+/** The work of one launch, as expressions in the range's extents `nx`, `ny` and `nz`, and in
+ * the kernel's values, as `given->name`. */
 #define YOKE_COST(flop_count, byte_count)                                \
     YOKE_PARAMETER((const int yoke_cost), (.kind = YOKE_PARAMETER_COST), \
                    (cost.flops = (flop_count), cost.bytes = (byte_count)))

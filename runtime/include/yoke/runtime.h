@@ -68,6 +68,13 @@ yoke_status yoke_wait(void);
 /** Calls yoke_wait(), and stops what yoke_init() started. Unregister all data first. */
 yoke_status yoke_shutdown(void);
 
+/** Whether this is the simulation build, in which kernels take their time but compute nothing, and
+ * no data is copied. See docs/simulation.md. Needs no yoke_init(). */
+bool yoke_is_simulated(void);
+
+/** A steady clock, in seconds: the simulated one, if the machine is. Needs no yoke_init(). */
+double yoke_seconds(void);
+
 /** A scheduling policy that STARPU_SCHED accepts. */
 struct yoke_scheduler_info {
     const char *name;

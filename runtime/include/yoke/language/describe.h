@@ -27,13 +27,14 @@
 #define YOKE_SUFFIX
 #endif
 
-#define YOKE_PARAMETER(declaration, description, cost) (declaration, description, cost)
-#define YOKE_DECLARATION_OF(declaration, description, cost) YOKE_UNWRAP declaration
-#define YOKE_DESCRIPTION_OF(declaration, description, cost) \
+#define YOKE_PARAMETER(declaration, description, cost, ...) (declaration, description, cost, __VA_ARGS__)
+#define YOKE_DECLARATION_OF(declaration, description, cost, member) YOKE_UNWRAP declaration
+#define YOKE_DESCRIPTION_OF(declaration, description, cost, member) \
     {                                                       \
         YOKE_UNWRAP description                             \
     }
-#define YOKE_COST_OF(declaration, description, cost) (void)cost
+#define YOKE_COST_OF(declaration, description, cost, member) (void)cost
+#define YOKE_MEMBER_OF(declaration, description, cost, member) member
 
 // clang-format off
 #define YOKE_DESCRIBE(what, T, identifier)                                                    \
@@ -47,8 +48,13 @@
 #define YOKE_KERNEL(kernel, ...)                                                              \
     static const struct yoke_parameter yoke_parameters_##kernel[] = {                         \
         YOKE_MAP(YOKE_DESCRIPTION_OF, __VA_ARGS__)};                                          \
-    static struct yoke_cost yoke_cost_##kernel(double nx, double ny, double nz)               \
+    static struct yoke_cost yoke_cost_##kernel(double nx, double ny, double nz,               \
+                                               const void *range_and_values)                  \
     {                                                                                         \
+        const struct {                                                                        \
+            struct yoke_range yoke_range;                                                     \
+            YOKE_EACH(YOKE_MEMBER_OF, __VA_ARGS__)                                            \
+        } *given = range_and_values;                                                          \
         struct yoke_cost cost = {0, 0};                                                       \
         YOKE_MAP(YOKE_COST_OF, __VA_ARGS__);                                                  \
         return cost;                                                                          \
@@ -85,6 +91,11 @@
 #define YOKE_MAP_NEXT(macro, item, ...) \
     macro item __VA_OPT__(, YOKE_MAP_LATER YOKE_NO_ARGUMENTS(macro, __VA_ARGS__))
 #define YOKE_MAP_LATER() YOKE_MAP_NEXT
+/* The same, with no commas between. */
+#define YOKE_EACH(macro, ...) YOKE_RESCAN_192(YOKE_EACH_NEXT(macro, __VA_ARGS__))
+#define YOKE_EACH_NEXT(macro, item, ...) \
+    macro item __VA_OPT__(YOKE_EACH_LATER YOKE_NO_ARGUMENTS(macro, __VA_ARGS__))
+#define YOKE_EACH_LATER() YOKE_EACH_NEXT
 #define YOKE_NO_ARGUMENTS ()
 #define YOKE_RESCAN_192(...) YOKE_RESCAN_64(YOKE_RESCAN_64(YOKE_RESCAN_64(__VA_ARGS__)))
 #define YOKE_RESCAN_64(...) \

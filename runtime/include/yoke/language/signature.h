@@ -61,7 +61,7 @@ struct yoke_kernel {
     const char *source;
     const struct yoke_parameter *parameters;
     int parameter_count;
-    struct yoke_cost (*cost)(double nx, double ny, double nz);
+    struct yoke_cost (*cost)(double nx, double ny, double nz, const void *range_and_values);
     struct yoke_kernel_state *state; /**< The runtime's. */
 };
 

@@ -15,7 +15,7 @@ struct app {
 };
 
 extern const struct app info_app, hotspot_app, fdtd_app, solve_app, cholesky_app,
-    cholesky_batch_app;
+    cholesky_batch_app, workload_app;
 
 /* Ends the program if a library call failed. */
 void must(yoke_status status);

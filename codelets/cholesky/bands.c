@@ -1,10 +1,11 @@
 #include "bands.h"
 
+#include "support/cores.h"
 #include "support/util.h"
 
 #include <stdatomic.h>
 
-enum { SHARE_ROWS = 256, MAX_THREADS = 64, VALUES_WORTH_A_THREAD = 1 << 17 };
+enum { SHARE_ROWS = 256 };
 
 struct pass {
     const struct yoke_batch_shape *shape;
@@ -40,16 +41,6 @@ static void *take_shares(void *argument)
 
 void yoke_for_each_band(const struct yoke_batch_shape *shape, band_job *job, void *context)
 {
-    cpu_set_t allowed;
-    const int cores = sched_getaffinity(0, sizeof allowed, &allowed) ? 1 : CPU_COUNT(&allowed);
-    const size_t wanted =
-        MIN(shape->length / VALUES_WORTH_A_THREAD, (size_t)MIN(cores, MAX_THREADS) - 1);
     struct pass pass = {shape, job, context, 0};
-    pthread_t helpers[MAX_THREADS];
-    size_t started = 0;
-    while (started < wanted && pthread_create(&helpers[started], NULL, take_shares, &pass) == 0)
-        started++;
-    take_shares(&pass);
-    while (started)
-        pthread_join(helpers[--started], NULL);
+    yoke_run_on_cores(take_shares, &pass, shape->length);
 }

@@ -10,7 +10,7 @@ struct band {
 
 typedef void band_job(const struct yoke_batch_shape *shape, struct band band, void *context);
 
-/* Covers every member with bands. Threads of its own run them, since Yoke may be stopped. */
+/* Covers every member with bands. */
 void yoke_for_each_band(const struct yoke_batch_shape *shape, band_job *job, void *context);
 
 static inline void store(void *values, bool floats, int64_t index, double value)
@@ -29,12 +29,4 @@ static inline double load(const void *values, bool floats, int64_t index)
 static inline int64_t top_of(const struct yoke_batch_shape *shape, int member, int column)
 {
     return shape->starts[member] + (int64_t)column * shape->strides[member];
-}
-
-/* From -1 to 1, and the same for the same key. */
-static inline double random_at(uint64_t key)
-{
-    key *= 0x9e3779b97f4a7c15;
-    key = (key ^ key >> 32) * 0xd6e8feb86659fd93;
-    return (double)(int64_t)(key ^ key >> 32) * 0x1p-63;
 }

@@ -25,6 +25,14 @@ static inline uint64_t hash_word(uint64_t hash, uint64_t word)
     return hash ^ hash >> 32;
 }
 
+/* From -1 to 1, and the same for the same key. */
+static inline double random_at(uint64_t key)
+{
+    key *= 0x9e3779b97f4a7c15;
+    key = (key ^ key >> 32) * 0xd6e8feb86659fd93;
+    return (double)(int64_t)(key ^ key >> 32) * 0x1p-63;
+}
+
 static inline uint64_t power_of_two_at_least(uint64_t n)
 {
     return n <= 1 ? 1 : (uint64_t)2 << (63 - __builtin_clzll(n - 1));

@@ -1,0 +1,71 @@
+/* A part stays on one GPU, so each large input crosses a bus once. Parts are dealt by the speed of
+ * the GPUs' links, and joins go to the GPU that is nearest to the rest. Worker i is GPU i. */
+
+#include "placement/hand.h"
+
+#include "bench.h"
+
+#include <math.h>
+
+static double slowness_to_all(int gpu, int gpus)
+{
+    double sum = 0;
+    for (int other = 0; other < gpus; other++)
+        if (other != gpu)
+            sum += 1 / starpu_transfer_bandwidth(starpu_worker_get_memory_node((unsigned)other),
+                                                 starpu_worker_get_memory_node((unsigned)gpu));
+    return sum;
+}
+
+static int most_central(int gpus)
+{
+    int best = 0;
+    for (int gpu = 1; gpu < gpus; gpu++)
+        best = slowness_to_all(gpu, gpus) < slowness_to_all(best, gpus) ? gpu : best;
+    return best;
+}
+
+/* Neighbours in number tend to share a switch, so half of the GPUs is every other one. */
+static bool takes_parts(const struct trial *trial, int gpu, int hub)
+{
+    if (trial->tactic->halves && gpu % 2 != hub % 2)
+        return false;
+    return !trial->tactic->joins_apart || gpu != hub || trial->gpus <= 1 + trial->tactic->halves;
+}
+
+/* Each part goes where it would arrive first. */
+static void deal_parts(const struct trial *trial, int hub, int parts, int *owners)
+{
+    int dealt[MAX_GPUS] = {0};
+    for (int part = 0; part < parts; part++) {
+        double soonest = INFINITY;
+        owners[part] = hub;
+        for (int gpu = 0; gpu < trial->gpus; gpu++) {
+            const double speed = trial->tactic->evenly ? 1 : trial->links->up[gpu];
+            const double arrival = (dealt[gpu] + 1) / speed;
+            if (takes_parts(trial, gpu, hub) && arrival < soonest) {
+                soonest = arrival;
+                owners[part] = gpu;
+            }
+        }
+        dealt[owners[part]]++;
+    }
+}
+
+struct yoke_workload_placement place_by_hand(const struct yoke_workload *workload,
+                                             const struct trial *trial)
+{
+    const struct yoke_workload_shape shape = yoke_workload_shape(workload);
+    const int hub = most_central(trial->gpus);
+    int owners[YOKE_WORKLOAD_MAX_PARTS];
+    deal_parts(trial, hub, shape.parts, owners);
+    int *workers = allocate((size_t)shape.tasks * sizeof *workers);
+    int *priorities = allocate((size_t)shape.tasks * sizeof *priorities);
+    for (int task = 0; task < shape.tasks; task++) {
+        const int part = yoke_workload_part_of(workload, task);
+        workers[task] = part < 0 ? hub : owners[part];
+        priorities[task] = -part;
+    }
+    return (struct yoke_workload_placement){
+        workers, trial->tactic->finishes_parts ? priorities : NULL, trial->tactic->sends_ahead};
+}

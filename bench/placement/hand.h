@@ -1,0 +1,10 @@
+/* The `hand-placed` peer of the five workloads. */
+#pragma once
+
+#include "placement/trial.h"
+
+#include <yoke/workloads.h>
+
+/* Follows the trial's tactic. The placement lasts until the process ends. */
+struct yoke_workload_placement place_by_hand(const struct yoke_workload *workload,
+                                             const struct trial *trial);

@@ -1,0 +1,130 @@
+/* On a simulated machine: greedy placement beside a hand's, the paper's rules and StarPU's. */
+
+#include "bench.h"
+#include "placement/table.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <yoke/workloads.h>
+
+#define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
+
+enum { MAX_SUBJECTS = 16, GPU_COUNTS = 4, CHOLESKY_ORDER = 65536, STENCIL_SIDE = 16384 };
+
+/* The best of these is `hand-placed`. The tile Cholesky and the stencil place their own tasks, and
+ * take only the first. */
+static const struct tactic tactics[] = {
+    {"yoke", .evenly = true},
+#include "/tmp/w/loads/build/tactics.h"
+};
+
+static int list_subjects(struct subject *subjects)
+{
+    struct subject all[MAX_SUBJECTS];
+    struct yoke_workload_info info;
+    int known = 0, count = 0;
+    for (int i = 0; yoke_workload_at(i, &info); i++)
+        for (int size = 0; size < (settings.quick || settings.size ? 1 : 2); size++)
+            all[known++] = (struct subject){info.name, (int)info.paper_sizes[size], run_workload};
+    all[known++] = (struct subject){"cholesky", CHOLESKY_ORDER, run_cholesky};
+    all[known++] = (struct subject){"hotspot", STENCIL_SIDE, run_stencil};
+    for (int i = 0; i < known; i++)
+        if (!settings.workload || strcmp(settings.workload, all[i].name) == 0) {
+            subjects[count] = all[i];
+            subjects[count++].size = settings.size ? settings.size : all[i].size;
+        }
+    if (!count)
+        die(2, "the placement suite has no workload '%s'", settings.workload);
+    return count;
+}
+
+/* Gives how many of 1, 2, 4 and 8 GPUs the machine has. */
+static int survey(struct links links[GPU_COUNTS])
+{
+    const struct trial probe = {.subject = {.name = "a copy", .run = probe_links}, .scheduler = "lws"};
+    struct trial trials[GPU_COUNTS] = {probe};
+    run_trials(trials, 1);
+    snprintf(settings.device, sizeof settings.device, "%s", trials->found.device);
+    const int gpus = trials->found.gpus;
+    int count = 0;
+    for (; count < GPU_COUNTS && 1 << count <= gpus; count++) {
+        trials[count] = probe;
+        trials[count].gpus = 1 << count;
+    }
+    run_trials(trials, count);
+    for (int i = 0; i < count; i++)
+        links[i] = trials[i].found.links;
+    return count;
+}
+
+/* The inputs must arrive, the result must leave, and the kernels must run. All three may overlap,
+ * but for the kernels that need every input. */
+static double lower_bound(const struct finding *work, const struct links *links, int gpus)
+{
+    double up = 0, down = 0;
+    for (int i = 0; i < gpus; i++) {
+        up += links->up[i];
+        down += links->down[i];
+    }
+    const double kernels = work->kernel_seconds / gpus;
+    return fmax(fmax(kernels, work->result_bytes / down),
+                work->input_bytes / up + work->late_share * kernels);
+}
+
+static struct row race(struct subject subject, int gpus, const struct links *links)
+{
+    struct trial trials[CONTESTANT_COUNT + COUNT_OF(tactics)];
+    enum contestant entrants[COUNT_OF(trials)];
+    int count = 0;
+    for (enum contestant who = 0; who < CONTESTANT_COUNT; who++) {
+        const bool is_rule = who == ROUND_ROBIN || who == MINMAX;
+        const int tries = who == HAND_PLACED && subject.run == run_workload ? COUNT_OF(tactics) : 1;
+        for (int i = 0; i < tries; i++) {
+            entrants[count] = who;
+            trials[count++] = (struct trial){
+                .subject = subject,
+                .gpus = gpus,
+                .scheduler = who == HAND_PLACED ? tactics[i].scheduler
+                                                : contestant_names[is_rule ? GREEDY : who],
+                .rule = is_rule ? contestant_names[who] : NULL,
+                .tactic = who == HAND_PLACED ? &tactics[i] : NULL,
+                .links = links};
+        }
+    }
+    run_trials(trials, count);
+    struct row row = {.subject = subject, .gpus = gpus};
+    for (int i = 0; i < count; i++) {
+        double *best = &row.seconds[entrants[i]];
+        *best = *best ? fmin(*best, trials[i].found.seconds) : trials[i].found.seconds;
+if (getenv("DBG") && trials[i].tactic) fprintf(stderr, "T %s %d %d %d %f\n", subject.name, subject.size, gpus, (int)(trials[i].tactic - tactics), trials[i].found.seconds*1e3);
+    }
+    return row;
+}
+
+void placement_suite(void)
+{
+    if (settings.size && !settings.workload)
+        die(2, "in the placement suite, --size needs --workload");
+    struct subject subjects[MAX_SUBJECTS];
+    struct links links[GPU_COUNTS];
+    const int subject_count = list_subjects(subjects), gpu_counts = survey(links);
+
+    struct trial clockings[MAX_SUBJECTS];
+    for (int i = 0; i < subject_count; i++)
+        clockings[i] = (struct trial){
+            .subject = subjects[i], .gpus = 1, .scheduler = "lws", .clocks_kernels = true};
+    run_trials(clockings, subject_count);
+
+    struct row rows[MAX_SUBJECTS * GPU_COUNTS], *row = rows;
+    for (int i = 0; i < subject_count; i++)
+        for (int doublings = 0; doublings < gpu_counts; doublings++, row++) {
+            *row = race(subjects[i], 1 << doublings, &links[doublings]);
+            row->one_gpu_seconds = row[-doublings].seconds[GREEDY];
+            row->least_seconds = lower_bound(&clockings[i].found, &links[doublings], row->gpus);
+            report_row(row);
+        }
+    if (!report_summary(rows, (int)(row - rows)))
+        exit(1);
+}

@@ -1,5 +1,14 @@
-find_package(OpenMP REQUIRED COMPONENTS C)
 pkg_check_modules(Jansson REQUIRED IMPORTED_TARGET jansson)
+add_executable(yoke-bench main.c report.c workload.c)
+target_include_directories(yoke-bench PRIVATE . ../examples)
+target_link_libraries(yoke-bench PRIVATE Yoke::yoke PkgConfig::Jansson m)
+if(YOKE_SIMULATED)
+  target_sources(yoke-bench PRIVATE placement/hand.c placement/simulated.c placement/subjects.c
+                 placement/table.c placement/trial.c)
+  return()
+endif()
+
+find_package(OpenMP REQUIRED COMPONENTS C)
 pkg_check_modules(OpenBLAS REQUIRED IMPORTED_TARGET openblas)
 if(YOKE_HAS_CUDA)
   set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
@@ -9,11 +18,10 @@ if(YOKE_HAS_CUDA)
   enable_language(CUDA)
 endif()
 
-add_executable(yoke-bench main.c measure.c report.c workload.c yoke_runner.c batch/idle.c batch/suite.c
+target_sources(yoke-bench PRIVATE measure.c yoke_runner.c batch/idle.c batch/suite.c
                kernels/suite.c stencil/suite.c peers/openmp.c peers/openmp_kernels.c
-               stencil/slabs.c peers/openmp_stencils.c)
-target_include_directories(yoke-bench PRIVATE . ../examples)
-target_link_libraries(yoke-bench PRIVATE Yoke::yoke PkgConfig::Jansson OpenMP::OpenMP_C m)
+               stencil/slabs.c peers/openmp_stencils.c placement/real.c)
+target_link_libraries(yoke-bench PRIVATE OpenMP::OpenMP_C)
 yoke_add_kernels(yoke-bench bench.kernel.h ../examples/transpose/transpose.kernel.h
                  ../examples/scan/scan.kernel.h ../examples/alignment/alignment.kernel.h
                  ../examples/flow/flow.kernel.h ../examples/phases/phases.kernel.h
@@ -41,8 +49,9 @@ if(YOKE_HAS_OPENCL)
 endif()
 
 if(YOKE_HAS_CUDA)
-  add_library(cuda_kernels OBJECT peers/cuda_kernels.cu peers/cuda_padding.cu peers/cuda_stencils.cu)
-  target_link_libraries(cuda_kernels PRIVATE Yoke::headers)
+  add_library(cuda_kernels OBJECT peers/cuda_kernels.cu peers/cuda_padding.cu peers/cuda_stencils.cu
+              peers/multi_stream.cu)
+  target_link_libraries(cuda_kernels PRIVATE Yoke::yoke)
   target_include_directories(cuda_kernels PRIVATE . ../examples)
   set_target_properties(cuda_kernels PROPERTIES CUDA_RUNTIME_LIBRARY Shared)
   set_target_properties(yoke-bench PROPERTIES CUDA_RUNTIME_LIBRARY Shared)

@@ -25,6 +25,7 @@ void cholesky_suite(void);
 void cholesky_batch_suite(void);
 void kernels_suite(void);
 void krylov_suite(void);
+void placement_suite(void);
 void stencil_suite(void);
 
 /* The peer that drives the backend with the least in between. */
@@ -67,4 +68,3 @@ starpu_data_handle_t place_on_device(void *data, size_t count, size_t element_si
 /* The counters of Yoke's latest run, and its tiling if it was a stencil. */
 extern struct yoke_stats latest_stats;
 extern struct yoke_tiling latest_tiling;
-void must(yoke_status status);

@@ -16,6 +16,8 @@ static const char usage[] =
     "  cholesky-batch   many matrices of uneven orders, beside cuSOLVER and LAPACK\n"
     "  kernels          team kernels, reductions, and loops whose values change\n"
     "  krylov           IDR(s) and CG, beside the same methods in library calls\n"
+    "  placement        the five workloads, beside multi-stream CUDA; on a simulated\n"
+    "                   machine, greedy on 1 to 8 GPUs beside other placements\n"
     "  stencil          the stencil interface, beside one-step kernels\n"
     "\n"
     "  --backend B      auto, cpu, cuda or opencl\n"
@@ -31,13 +33,17 @@ static const char usage[] =
 static const struct suite {
     const char *name;
     void (*run)(void);
-} suites[] = {{"batch", batch_suite},
-              {"cholesky", cholesky_suite},
-              {"cholesky-batch", cholesky_batch_suite},
-              {"kernels", kernels_suite},
-              {"krylov", krylov_suite},
-              {"stencil", stencil_suite},
-              {0}};
+} suites[] = {
+#ifndef STARPU_SIMGRID
+    {"batch", batch_suite},
+    {"cholesky", cholesky_suite},
+    {"cholesky-batch", cholesky_batch_suite},
+    {"kernels", kernels_suite},
+    {"krylov", krylov_suite},
+    {"stencil", stencil_suite},
+#endif
+    {"placement", placement_suite},
+    {0}};
 
 static int read_positive(const char *option, const char *text)
 {
@@ -108,25 +114,38 @@ static void find_device(void)
     must(yoke_shutdown());
 }
 
+static const struct suite *find_suite(void)
+{
+    char names[256] = "";
+    for (const struct suite *suite = suites; suite->name; suite++) {
+        if (strcmp(suite->name, settings.suite) == 0)
+            return suite;
+        sprintf(strchr(names, '\0'), "%s%s", *names ? ", " : "", suite->name);
+    }
+    die(2, "unknown suite '%s'; the suites%s are: %s", settings.suite,
+        yoke_is_simulated() ? " of a simulated machine" : "", names);
+}
+
+static bool suite_is(const char *name)
+{
+    return strcmp(settings.suite, name) == 0;
+}
+
 int main(int argc, char **argv)
 {
     settings.suite = read_options(argc, argv);
-    const struct suite *named = suites;
-    while (named->name && strcmp(named->name, settings.suite) != 0)
-        named++;
-    void (*suite)(void) = named->run;
-    if (!suite)
-        die(2,
-            "unknown suite '%s'; the suites are: batch, cholesky, cholesky-batch, kernels, krylov, "
-            "stencil",
-            settings.suite);
-    if (settings.tile && suite != cholesky_suite)
+    const struct suite *suite = find_suite();
+    if (settings.tile && !suite_is("cholesky"))
         die(2, "--tile is for the cholesky suite");
-    if (settings.matrix && (suite != krylov_suite || settings.workload || settings.size))
+    if (settings.matrix && (!suite_is("krylov") || settings.workload || settings.size))
         die(2, "--matrix is for the krylov suite, in place of --workload and --size");
-    find_device();
-    if (settings.sweep && (suite != batch_suite || !settings.batch_model.node_seconds))
+    if (suite_is("placement") && settings.size && !settings.workload)
+        die(2, "in the placement suite, --size needs --workload");
+    /* A simulated StarPU starts only once in a process, which the suite's children need. */
+    if (!yoke_is_simulated())
+        find_device();
+    if (settings.sweep && (!suite_is("batch") || !settings.batch_model.node_seconds))
         die(2, "--sweep is for the batch suite, on a backend with graphs");
-    suite();
+    suite->run();
     return 0;
 }

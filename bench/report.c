@@ -2,6 +2,8 @@
 
 #include "bench.h"
 
+struct yoke_tiling latest_tiling;
+
 static double share_of_copy(const struct comparison *comparison, double seconds)
 {
     const struct workload *workload = comparison->workload;

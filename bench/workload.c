@@ -20,6 +20,12 @@ void die(int status, const char *format, ...)
     _Exit(status); /* Workers may be running. */
 }
 
+void must(yoke_status status)
+{
+    if (status != YOKE_OK)
+        die(status == YOKE_INVALID ? 2 : 3, "%s", yoke_last_error());
+}
+
 double seconds_now(void)
 {
     struct timespec now;

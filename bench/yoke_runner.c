@@ -7,13 +7,6 @@
 #include <string.h>
 
 struct yoke_stats latest_stats;
-struct yoke_tiling latest_tiling;
-
-void must(yoke_status status)
-{
-    if (status != YOKE_OK)
-        die(status == YOKE_INVALID ? 2 : 3, "%s", yoke_last_error());
-}
 
 unsigned device_node(void)
 {

@@ -78,8 +78,6 @@ void placement_suite(void)
     if (strcmp(settings.backend, "cuda") != 0)
         die(2, "the placement suite needs a CUDA device, or a simulated machine: "
                "scripts/simulate v100 yoke-bench placement");
-    if (settings.size && !settings.workload)
-        die(2, "in the placement suite, --size needs --workload");
     if (!settings.json)
         printf("%s; medians, in ms from host data to a result on the host\n"
                "%-14s %10s %10s %10s %13s %6s %13s\n",

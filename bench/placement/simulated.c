@@ -87,7 +87,7 @@ static struct row race(struct subject subject, int gpus, const struct links *lin
                 .subject = subject,
                 .gpus = gpus,
                 .scheduler = who == HAND_PLACED ? tactics[i].scheduler
-                                                : contestant_names[is_rule ? GREEDY : who],
+                                                : is_rule || !who ? "yoke" : contestant_names[who],
                 .rule = is_rule ? contestant_names[who] : NULL,
                 .tactic = who == HAND_PLACED ? &tactics[i] : NULL,
                 .links = links};
@@ -105,8 +105,9 @@ if (getenv("DBG") && trials[i].tactic) fprintf(stderr, "T %s %d %d %d %f\n", sub
 
 void placement_suite(void)
 {
-    if (settings.size && !settings.workload)
-        die(2, "in the placement suite, --size needs --workload");
+    if (strcmp(settings.backend, "auto") != 0 && strcmp(settings.backend, "cuda") != 0)
+        die(2, "a simulated machine's GPUs are on backend cuda, not %s", settings.backend);
+    settings.backend = "cuda";
     struct subject subjects[MAX_SUBJECTS];
     struct links links[GPU_COUNTS];
     const int subject_count = list_subjects(subjects), gpu_counts = survey(links);

@@ -32,7 +32,7 @@ static void run_here(struct trial *trial)
 {
     set_up(trial);
     must(yoke_init(&(struct yoke_options){
-        .backend = "cuda", .scheduler = trial->scheduler, .cpu_workers = YOKE_NO_WORKERS}));
+        .backend = settings.backend, .scheduler = trial->scheduler, .cpu_workers = YOKE_NO_WORKERS}));
     struct yoke_device_info device;
     yoke_device_at(0, &device);
     snprintf(trial->found.device, sizeof trial->found.device, "%s", device.name);

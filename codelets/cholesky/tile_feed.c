@@ -50,7 +50,7 @@ static const struct yoke_device *owner(const struct yoke_tile_plan *plan,
 /* StarPU's policies choose among the backend's devices for themselves. */
 static bool is_pinned(const struct yoke_tile_plan *plan)
 {
-    return yoke_queue_in_use() && !is_on_cores(plan);
+    return !plan->unpinned && yoke_queue_in_use() && !is_on_cores(plan);
 }
 
 static struct yoke_range range_of(const struct yoke_tile_operation *operation)

@@ -100,17 +100,18 @@ static int room_for(int tile, size_t bytes, const struct yoke_tile_grid *matrix,
 }
 
 yoke_status yoke_tile_plan_make(const struct yoke_tile_grid *matrix,
-                                const struct yoke_tile_grid *sides, int tile,
+                                const struct yoke_tile_grid *sides, const struct yoke_cholesky_options *options,
                                 struct yoke_tile_plan *plan)
 {
     const int order = (int)matrix->at.nx, least_tile = howmany(order, MOST_TILES_A_SIDE);
     const struct yoke_device *first = first_device(matrix, sides);
-    *plan = (struct yoke_tile_plan){.devices = {first}, .device_count = 1};
+    *plan = (struct yoke_tile_plan){.devices = {first}, .device_count = 1, .unpinned = options->unpinned};
     /* A solve reads each tile twice, which is too little to share out. */
     add_devices(plan, sides ? 1 : order / tuning_for(first, false).rows_a_device);
     plan->moves = plan->device_count > 1 || must_move(matrix, first) || must_move(sides, first);
     const size_t bytes = free_bytes(plan, matrix, sides);
 
+    int tile = options->tile;
     if (!tile) {
         const struct tuning tuning = tuning_for(first, plan->moves);
         tile = roundup(howmany(order, tuning.tiles_a_side * plan->device_count), GRAIN);

@@ -8,11 +8,12 @@ struct yoke_tile_plan {
     /* Of one backend. Rows of tiles are dealt to them in turn. */
     const struct yoke_device *devices[YOKE_MAX_DEVICES];
     int device_count;
+    bool unpinned;
     bool moves; /* Tiles must travel from their home. */
     int room;   /* The tiles that fit on a device, or 0 if all that it needs do. */
 };
 
-/* `sides` is NULL for a factorisation, and `tile` 0 to choose one. */
+/* `sides` is NULL for a factorisation. */
 yoke_status yoke_tile_plan_make(const struct yoke_tile_grid *matrix,
-                                const struct yoke_tile_grid *sides, int tile,
+                                const struct yoke_tile_grid *sides, const struct yoke_cholesky_options *options,
                                 struct yoke_tile_plan *plan);

@@ -47,7 +47,7 @@ static yoke_status factor_tiles(struct yoke_tile_grid *matrix,
 {
     struct yoke_tile_plan plan;
     struct yoke_tile_feed *feed;
-    YOKE_TRY(yoke_tile_plan_make(matrix, NULL, options->tile, &plan));
+    YOKE_TRY(yoke_tile_plan_make(matrix, NULL, options, &plan));
     YOKE_TRY(yoke_tile_grid_cut(matrix, report->tile = plan.tile));
     YOKE_TRY(yoke_tile_feed_open(&plan, matrix->at.elemsize, &feed));
     starpu_data_handle_t info;
@@ -81,7 +81,7 @@ static yoke_status solve_tiles(struct yoke_tile_grid *factor, struct yoke_tile_g
 {
     struct yoke_tile_plan plan;
     struct yoke_tile_feed *feed;
-    YOKE_TRY(yoke_tile_plan_make(factor, sides, options->tile, &plan));
+    YOKE_TRY(yoke_tile_plan_make(factor, sides, options, &plan));
     YOKE_TRY(yoke_tile_grid_cut(factor, plan.tile));
     YOKE_TRY(yoke_tile_grid_cut(sides, plan.tile));
     YOKE_TRY(yoke_tile_feed_open(&plan, factor->at.elemsize, &feed));

@@ -192,7 +192,8 @@ static yoke_status launch_everywhere(struct yoke_stencil *stencil, struct launch
     for (int i = 0; i < slabs->piece_count; i++)
         if (slabs->pieces[i].is_rim) {
             YOKE_TRY(launch_piece(stencil, i, launch));
-            YOKE_TRY(send_rim(stencil, i, launch.phase));
+            if (slabs->is_pinned)
+                YOKE_TRY(send_rim(stencil, i, launch.phase));
         }
     for (int i = 0; i < slabs->piece_count; i++)
         if (!slabs->pieces[i].is_rim)

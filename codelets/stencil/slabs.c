@@ -30,7 +30,7 @@ static yoke_status open_sites(const struct yoke_recipe *recipe,
         return REFUSE("its tiling needs a known form, and a depth of %d at most", YOKE_MAX_DEPTH);
     if (options->slab_count < 0 || options->slab_count > YOKE_MAX_SLABS)
         return REFUSE("it may have %d slabs at most", YOKE_MAX_SLABS);
-    slabs->is_pinned = options->slab_count;
+    slabs->is_pinned = options->slab_count && !options->unpinned;
     slabs->count = MAX(options->slab_count, 1);
     slabs->split_axis = slabs->count == 1 ? 0 : recipe->size[2] > 1 ? 2 : 1;
     for (int slab = 0; slab < slabs->count; slab++) {

@@ -105,6 +105,8 @@ struct yoke_stencil_options {
     /** With none, the whole grid goes to the backend of yoke_backend_name(). */
     struct yoke_slab slabs[YOKE_MAX_SLABS];
     int slab_count;
+    /** Cuts the slabs for those devices, but lets the scheduler place them on any of their kind. */
+    bool unpinned;
 };
 
 struct yoke_stencil;

@@ -51,9 +51,9 @@ BATCH_TEST(cholesky_batch, a_lone_member_in_memory_of_its_own_size)
             try_orders(way, 1, &orders[i], 1);
 }
 
-BATCH_TEST(cholesky_batch, two_huge_members_among_small_ones)
+BATCH_TEST(cholesky_batch, huge_members_among_small_ones)
 {
-    try_orders(PLANNED, 4, (int[]){5, 1100, 40, 801}, 2);
+    try_orders(PLANNED, 4, (int[]){5, 1153, 40, 1025}, 2);
     try_orders(FLOATS | UPPER, 2, (int[]){1031, 3}, 9);
 }
 
@@ -62,8 +62,12 @@ BATCH_TEST(cholesky_batch, counts_around_two_to_the_sixteenth)
     static int orders[65537];
     for (int i = 0; i < COUNT_OF(orders); i++)
         orders[i] = i % 9973 == 7 ? 35 : 1 + i % 3 - (i % 11 == 0);
-    try_orders(PLANNED, 65535, orders, 1);
-    try_orders(UPPER, 65536, orders, 1);
+    for (int count = 65535; count <= 65536; count++) {
+        struct sample sample = sample_create(count % 2 ? PLANNED : UPPER, count, orders, 0, NULL);
+        sample_factor(&sample);
+        expect_factors(&sample);
+        sample_free(&sample);
+    }
     try_orders(FLOATS | POINTERS, 65537, orders, 1);
     for (int way = 0; way < WAYS; way++)
         try_orders(way, 0, orders, 1);
@@ -100,7 +104,7 @@ BATCH_TEST(cholesky_batch, a_bad_member_is_named_and_the_rest_stay_right)
 BATCH_TEST(cholesky_batch, a_huge_member_fails_where_it_should)
 {
     for (int way = 0; way <= UPPER; way += UPPER) {
-        struct sample sample = sample_create(way, 1, (int[]){900}, 1, NULL);
+        struct sample sample = sample_create(way, 1, (int[]){1030}, 1, NULL);
         sample_set(&sample, 0, 700, 5, NAN);
         factor_and_solve(&sample);
     }

@@ -14,8 +14,8 @@ TestSuite(tiles, .fini = stop);
 static void check_shapes(size_t element_size)
 {
     /* Order, tile and sides. The last has more tiles than one recording holds. */
-    static const int shapes[][3] = {{1, 0, 1},     {2, 1, 3},    {37, 100, 2}, {301, 0, 1},
-                                    {203, 67, 70}, {128, 32, 1}, {167, 13, 15}};
+    static const int shapes[][3] = {{1, 0, 1},   {2, 1, 3},     {5, 2, 600},  {37, 100, 2},
+                                    {301, 0, 1}, {203, 67, 70}, {128, 32, 1}, {167, 13, 15}};
     for (int i = 0; i < COUNT_OF(shapes); i++)
         for (enum yoke_triangle triangle = YOKE_LOWER; triangle <= YOKE_UPPER; triangle++)
             check_tiles(shapes[i][0], shapes[i][2], element_size,
@@ -155,6 +155,20 @@ Test(tiles, the_programs_blas_threads_stay_as_they_were)
     check_tiles(600, 1, sizeof(double), (struct yoke_cholesky_options){0});
     cr_assert_eq(count_threads(), threads);
     cr_assert_eq(openblas_get_num_threads(), 3);
+}
+
+/* The command does not link OpenBLAS, so Yoke loads it. While it factors, it has only its own
+ * thread and the two workers. */
+Test(tiles, loading_blas_starts_no_threads)
+{
+    only_on("cpu");
+    const struct outcome outcome =
+        shell("unset OPENBLAS_NUM_THREADS OMP_NUM_THREADS GOTO_NUM_THREADS; "
+              "STARPU_NCPU=2 yoke cholesky --backend cpu --size 3000 >/dev/null & "
+              "while grep -q '^State:.[^Z]' /proc/$!/status; do "
+              "grep -q libopenblas /proc/$!/maps && grep ^Threads /proc/$!/status; sleep 0.01; "
+              "done 2>/dev/null | sed 's/.*\\t/ /' | sort -nu");
+    cr_assert(strstr(outcome.out, " 3\n"), "it had%s", outcome.out);
 }
 
 Test(tiles, mistakes_are_named)

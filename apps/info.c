@@ -1,7 +1,6 @@
 /* yoke info: what this machine offers, and why anything is missing. */
 
 #include "app.h"
-#include "progress.h"
 
 #include <hwloc.h>
 
@@ -105,10 +104,10 @@ static void print_schedulers(void)
 
 static void run(void)
 {
-    const double began = seconds_now();
+    const double began = yoke_seconds();
     start_runtime();
     if (common_options.json) {
-        print_result(describe_all(seconds_now() - began));
+        print_result(describe_all(yoke_seconds() - began));
     } else {
         print_topology();
         print_devices();

@@ -43,7 +43,7 @@ static void draw_bar(double share, double seconds)
 
 double run_steps(long steps, void (*submit)(void *problem, long steps), void *problem)
 {
-    const double began = seconds_now();
+    const double began = yoke_seconds();
     double seconds = 0;
     long piece = isatty(STDERR_FILENO) && !yoke_is_simulated() ? 4 : steps;
     for (long done = 0; done < steps;) {
@@ -51,7 +51,7 @@ double run_steps(long steps, void (*submit)(void *problem, long steps), void *pr
         submit(problem, piece);
         must(yoke_wait());
         done += piece;
-        seconds = seconds_now() - began;
+        seconds = yoke_seconds() - began;
         piece = 1 + (long)(PIECE_SECONDS / seconds * (double)done);
         if (done < steps && seconds > PIECE_SECONDS / 2)
             draw_bar((double)done / (double)steps, seconds);

@@ -1,7 +1,5 @@
-/* Timing, and a line of progress on a terminal. */
+/* A line of progress on a terminal. */
 #pragma once
-
-double seconds_now(void);
 
 /* Each call replaces the last one's line. It shows nothing unless the standard error is a terminal.
  */

@@ -7,7 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
-#include <time.h>
 
 void die(int status, const char *format, ...)
 {
@@ -24,13 +23,6 @@ void must(yoke_status status)
 {
     if (status != YOKE_OK)
         die(status == YOKE_INVALID ? 2 : 3, "%s", yoke_last_error());
-}
-
-double seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
 void *allocate(size_t bytes)

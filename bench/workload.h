@@ -62,7 +62,6 @@ void workload_fill(struct workload *workload);
 void workload_free(struct workload *workload);
 bool results_agree(const struct workload *workload, const void *a, const void *b);
 
-double seconds_now(void);
 void must(yoke_status status);
 void *allocate(size_t bytes);
 __attribute__((noreturn, format(printf, 2, 3))) void die(int status, const char *format, ...);

@@ -29,25 +29,25 @@ starpu_data_handle_t place_on_device(void *data, size_t count, size_t element_si
 
 static double time_loop(const struct workload *workload, void *const *handles, int steps)
 {
-    const double began = seconds_now();
+    const double began = yoke_seconds();
     for (int step = 0; step < steps; step++)
         workload->yoke(workload, handles, step, NULL);
     must(yoke_wait());
-    return seconds_now() - began;
+    return yoke_seconds() - began;
 }
 
 /* Planning counts. Compiling does not, nor making the second buffers, which the peers are given. */
 static double time_stencil(const struct workload *workload, void *const *handles, int steps)
 {
     struct yoke_stencil *stencil;
-    double began = seconds_now();
+    double began = yoke_seconds();
     must(workload->create(workload, handles, &stencil));
-    const double planning = seconds_now() - began;
+    const double planning = yoke_seconds() - began;
     must(yoke_stencil_prepare(stencil));
-    began = seconds_now();
+    began = yoke_seconds();
     must(yoke_stencil_advance(stencil, steps));
     must(yoke_wait());
-    const double seconds = seconds_now() - began;
+    const double seconds = yoke_seconds() - began;
     latest_tiling = yoke_stencil_tiling(stencil, 0);
     yoke_stencil_destroy(stencil);
     return planning + seconds;

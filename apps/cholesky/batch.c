@@ -1,7 +1,6 @@
 /* yoke cholesky-batch: the factors of many random matrices, each of its own order. */
 
 #include "cholesky/problem.h"
-#include "progress.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -84,14 +83,14 @@ static double factor(const struct problem *problem, void *context)
         .info = share_array(job->info, count, sizeof(int))};
     send_ahead(batch.matrices.values);
 
-    const double began = seconds_now();
+    const double began = yoke_seconds();
     struct yoke_cholesky_plan *plan = NULL;
     if (!given.device_driven)
         must(yoke_cholesky_plan_create(batch.count, shape->orders, &job->split, &plan));
     must(yoke_cholesky_batch_factor(&batch, plan));
     must(yoke_wait());
     yoke_cholesky_plan_destroy(plan);
-    const double seconds = seconds_now() - began;
+    const double seconds = yoke_seconds() - began;
 
     starpu_data_unregister(batch.orders);
     starpu_data_unregister(batch.matrices.values);

@@ -3,7 +3,6 @@
 #include "cholesky/problem.h"
 #include "formats/matrix_market.h"
 #include "formats/output_file.h"
-#include "progress.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -64,11 +63,11 @@ static struct yoke_cholesky_options library_options(const struct problem *proble
 static double factor(const struct problem *problem, void *report)
 {
     const struct yoke_cholesky_options choices = library_options(problem);
-    const double began = seconds_now();
+    const double began = yoke_seconds();
     starpu_data_handle_t matrix = share_columns(problem, problem->values, (int)problem->shape.rows);
     must(yoke_cholesky_factor(matrix, &choices, report));
     starpu_data_unregister(matrix);
-    return seconds_now() - began;
+    return yoke_seconds() - began;
 }
 
 /* The values themselves, or a copy in floats. */
@@ -109,10 +108,10 @@ static struct dense_matrix solve(const struct problem *problem, struct dense_mat
 /* The matrix takes the factor's place again, for the check. */
 static void solve_and_write(const struct problem *problem, struct dense_matrix b, json_t *result)
 {
-    const double began = seconds_now();
+    const double began = yoke_seconds();
     const struct dense_matrix x = solve(problem, b);
     json_object_update_new(result, json_pack("{si sf}", "right_hand_sides", b.columns,
-                                             "solve_seconds", seconds_now() - began));
+                                             "solve_seconds", yoke_seconds() - began));
     problem_fill(problem);
     double error;
     must(yoke_cholesky_backward_error(&problem->shape, problem->values, b.values, x.values,

@@ -113,14 +113,14 @@ static json_t *solve(const struct linear_system *system, const struct yoke_solve
                      struct history *history, struct yoke_report *reports)
 {
     start_runtime();
-    const double began = seconds_now();
+    const double began = yoke_seconds();
     const struct yoke_matrix matrix = share_matrix(&system->matrix);
     struct yoke_solver *solver;
     must(yoke_solver_create(&matrix, choices, &solver));
-    const double set_up = seconds_now();
+    const double set_up = yoke_seconds();
     for (int column = 0; column < system->b.columns; column++)
         reports[column] = solve_column(solver, system, column, history);
-    json_t *result = begin_result(seconds_now() - set_up);
+    json_t *result = begin_result(yoke_seconds() - set_up);
     json_object_set_new(result, "setup_seconds", json_real(set_up - began));
     yoke_solver_destroy(solver);
     unshare_matrix(&matrix);

@@ -11,9 +11,9 @@ static double processor_seconds_in_a_second(const char *scheduler)
     must(yoke_init(&(struct yoke_options){.backend = settings.backend, .scheduler = scheduler}));
     usleep(300000);
     const clock_t used = clock();
-    const double began = seconds_now();
+    const double began = yoke_seconds();
     usleep(700000);
-    const double share = (double)(clock() - used) / CLOCKS_PER_SEC / (seconds_now() - began);
+    const double share = (double)(clock() - used) / CLOCKS_PER_SEC / (yoke_seconds() - began);
     must(yoke_shutdown());
     return share;
 }

@@ -39,10 +39,10 @@ void race_runners(const struct problem *problem, struct runner *runners, int cou
     double times[MAX_RUNNERS][1 + MOST_ROUNDS], began = 0;
     int round = 0;
     for (bool is_last = false; !is_last; round++) {
-        began = round == 1 ? seconds_now() : began;
+        began = round == 1 ? yoke_seconds() : began;
         is_last = round == MOST_ROUNDS ||
                   (round >= FEWEST_ROUNDS && round % 2 == 1 &&
-                   seconds_now() - began > SHORT_RACE_SECONDS * (settings.on_gpu ? 1 : 3));
+                   yoke_seconds() - began > SHORT_RACE_SECONDS * (settings.on_gpu ? 1 : 3));
         for (int i = 0; i < count; i++)
             if (runners[i].run)
                 times[i][round] =

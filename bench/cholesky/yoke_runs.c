@@ -29,13 +29,13 @@ static double time_on_pointers(const struct stage *stage, bool plans)
 {
     const bool on_device = stage->memory != &host_memory;
     struct yoke_batch_place place = {on_device, .stream = on_device ? cuda_stream() : NULL};
-    const double began = seconds_now();
+    const double began = yoke_seconds();
     place.plan = plans && on_device ? make_plan(stage) : NULL;
     must(call_on_pointers(stage, &place));
     if (on_device)
         cuda_wait_for_stream();
     yoke_cholesky_plan_destroy(place.plan);
-    return seconds_now() - began;
+    return yoke_seconds() - began;
 }
 
 double yoke_on_pointers(const struct stage *stage, __attribute__((unused)) struct remarks *remarks)
@@ -80,13 +80,13 @@ static double time_on_handles(const struct stage *stage, bool plans)
         .info = h[INFO]};
     const struct yoke_matrices sides = {h[OPERAND], h[SIDE_STARTS], h[ORDERS]};
 
-    const double began = seconds_now();
+    const double began = yoke_seconds();
     struct yoke_cholesky_plan *plan = plans ? make_plan(stage) : NULL;
     must(problem->solves ? yoke_cholesky_batch_solve(&batch, plan, &sides, 1)
                          : yoke_cholesky_batch_factor(&batch, plan));
     must(yoke_wait());
     yoke_cholesky_plan_destroy(plan);
-    const double seconds = seconds_now() - began;
+    const double seconds = yoke_seconds() - began;
 
     for (int i = 0; i < ARRAYS; i++)
         if (h[i])
@@ -110,13 +110,13 @@ double yoke_by_tiles(const struct stage *stage, struct remarks *remarks)
     const uint32_t n = (uint32_t)stage->problem->shape.recipe.largest;
     starpu_data_handle_t matrix;
     struct yoke_cholesky_report report;
-    const double began = seconds_now();
+    const double began = yoke_seconds();
     starpu_matrix_data_register(&matrix, node_of(stage), (uintptr_t)stage->arrays[OPERAND], n, n, n,
                                 sizeof(double));
     must(yoke_cholesky_factor(matrix, &(struct yoke_cholesky_options){.tile = settings.tile},
                               &report));
     starpu_data_unregister(matrix);
-    const double seconds = seconds_now() - began;
+    const double seconds = yoke_seconds() - began;
     stage->memory->put(stage->arrays[INFO], &report.info, sizeof report.info);
     remarks->tile = report.tile;
     return seconds;

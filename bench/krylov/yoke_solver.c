@@ -26,13 +26,13 @@ static struct solution time_solver(const struct yoke_matrix *matrix,
 {
     const struct yoke_goal goal = {.tolerance = TOLERANCE, .limit = limit};
     struct yoke_report report;
-    const double began = seconds_now();
+    const double began = yoke_seconds();
     must(yoke_solver_create(matrix, options, solver));
     must(yoke_wait());
-    const double created = seconds_now();
+    const double created = yoke_seconds();
     must(yoke_solver_solve(*solver, b, x, &goal, &report));
     must(yoke_wait());
-    return (struct solution){.seconds = seconds_now() - created,
+    return (struct solution){.seconds = yoke_seconds() - created,
                              .products = report.products,
                              .bytes = yoke_solver_bytes(*solver) * report.products,
                              .setup_seconds = created - began,

@@ -63,12 +63,12 @@ static double run_cuda(const struct workload *workload, int batch, void *result)
     check(cudaDeviceSynchronize());
 
     cudaGraphExec_t executable = NULL;
-    const double began = seconds_now();
+    const double began = yoke_seconds();
     int step = batch ? replay(workload, fields, batch, stream, &executable) : 0;
     for (; step < workload->steps; step++)
         workload->cuda(workload, fields, step, stream);
     check(cudaStreamSynchronize(stream));
-    const double seconds = seconds_now() - began;
+    const double seconds = yoke_seconds() - began;
 
     check(cudaGetLastError());
     check(cudaMemcpy(result, fields[workload->result],

@@ -65,12 +65,12 @@ static double time_groups(const struct problem *problem, const struct group *gro
     open_lanes(used);
     check(cudaGetLastError());
     check(cudaDeviceSynchronize());
-    const double began = seconds_now();
+    const double began = yoke_seconds();
     for (int i = 0; i < count; i++)
         call_batched(problem, lanes[i % LANES].handle, groups[i]);
     for (int i = 0; i < used; i++)
         check(cudaStreamSynchronize(lanes[i].stream));
-    return seconds_now() - began;
+    return yoke_seconds() - began;
 }
 
 /* A device's array of base + starts[members[i]], or of base + i·spacing if `members` is NULL. */
@@ -194,7 +194,7 @@ double cusolver_dense(const struct stage *stage, struct remarks *remarks)
     double *workspace = cuda_memory.allocate((size_t)MAX(length, 1) * sizeof(double));
     check(cudaDeviceSynchronize());
 
-    const double began = seconds_now();
+    const double began = yoke_seconds();
     if (from_host)
         queue_lower_triangle(matrix, given, (size_t)n);
     check_solver(cusolverDnDpotrf(lanes->handle, CUBLAS_FILL_MODE_LOWER, n, matrix, n, workspace,
@@ -202,7 +202,7 @@ double cusolver_dense(const struct stage *stage, struct remarks *remarks)
     if (from_host)
         queue_lower_triangle(given, matrix, (size_t)n);
     cuda_wait_for_stream();
-    const double seconds = seconds_now() - began;
+    const double seconds = yoke_seconds() - began;
 
     (from_host ? cuda_memory.get : cuda_memory.copy)(stage->arrays[INFO], info, sizeof *info);
     snprintf(remarks->variant, sizeof remarks->variant, "cusolverDnDpotrf%s",

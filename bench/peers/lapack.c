@@ -52,12 +52,12 @@ double lapack_loop(const struct stage *stage, struct remarks *remarks)
         pin(&allowed, omp_get_thread_num());
 #pragma omp barrier
 #pragma omp single
-        began = seconds_now();
+        began = yoke_seconds();
 #pragma omp for schedule(dynamic, 1 + count / threads / CHUNKS_A_THREAD)
         for (int member = 0; member < count; member++)
             work_on_member(stage, member);
 #pragma omp single
-        ended = seconds_now();
+        ended = yoke_seconds();
     }
     disband(&allowed);
     openblas_set_num_threads(blas_threads);
@@ -72,9 +72,9 @@ double lapack_threaded(const struct stage *stage, struct remarks *remarks)
     const int blas_threads = openblas_get_num_threads();
     openblas_set_num_threads(CPU_COUNT(&allowed));
     describe(remarks, openblas_get_num_threads());
-    const double began = seconds_now();
+    const double began = yoke_seconds();
     work_on_member(stage, 0);
-    const double seconds = seconds_now() - began;
+    const double seconds = yoke_seconds() - began;
     openblas_set_num_threads(blas_threads);
     usleep(SPINNING_MICROSECONDS);
     return seconds;

@@ -123,12 +123,12 @@ static double run_opencl(const struct workload *workload, int width, void *resul
     }
     check(clFinish(shared.queue));
 
-    const double began = seconds_now();
+    const double began = yoke_seconds();
     for (int step = 0; step < workload->steps; step++)
         for (int i = 0; i < kernel_count; i++)
             enqueue(workload, kernels[i], fields, step, (size_t)width);
     check(clFinish(shared.queue));
-    const double seconds = seconds_now() - began;
+    const double seconds = yoke_seconds() - began;
 
     check(clEnqueueReadBuffer(shared.queue, fields[workload->result], CL_TRUE, 0,
                               field_bytes(&workload->fields[workload->result]), result, 0, NULL,

@@ -39,11 +39,11 @@ static double run_openmp(const struct workload *workload, int divisor, void *res
         pin(&allowed, omp_get_thread_num());
 #pragma omp barrier
 #pragma omp single
-        began = seconds_now();
+        began = yoke_seconds();
         for (int step = 0; step < workload->steps; step++)
             workload->openmp(workload, fields, step, NULL);
 #pragma omp single
-        ended = seconds_now();
+        ended = yoke_seconds();
     }
     disband(&allowed);
 

@@ -228,7 +228,7 @@ struct solution textbook_iterate(const struct textbook *textbook, int limit)
 {
     struct solve solve = {.book = textbook, .limit = limit};
     textbook->blas->wait();
-    const double began = seconds_now();
+    const double began = yoke_seconds();
     scale(&solve, 0, textbook->b, textbook->x);
     scale(&solve, 1, textbook->b, textbook->r);
     solve.squares = dot(&solve, textbook->r, textbook->r);
@@ -245,7 +245,7 @@ struct solution textbook_iterate(const struct textbook *textbook, int limit)
     const double rows = textbook->matrix->rows;
     const double entries = textbook->matrix->row_starts[textbook->matrix->rows];
     const double matrix_bytes = entries * (sizeof(double) + sizeof(int)) + rows * sizeof(int);
-    return (struct solution){.seconds = seconds_now() - began,
+    return (struct solution){.seconds = yoke_seconds() - began,
                              .products = solve.products,
                              .bytes = solve.vectors_moved * rows * sizeof(double) +
                                       solve.products * matrix_bytes};

@@ -16,8 +16,7 @@ enum { MAX_SUBJECTS = 16, GPU_COUNTS = 4, CHOLESKY_ORDER = 65536, STENCIL_SIDE =
 /* The best of these is `hand-placed`. The tile Cholesky and the stencil place their own tasks, and
  * take only the first. */
 static const struct tactic tactics[] = {
-    {"yoke", .evenly = true},
-#include "/tmp/w/loads/build/tactics.h"
+#include "/tmp/w/loads-tactics.h"
 };
 
 static int list_subjects(struct subject *subjects)
@@ -87,7 +86,7 @@ static struct row race(struct subject subject, int gpus, const struct links *lin
                 .subject = subject,
                 .gpus = gpus,
                 .scheduler = who == HAND_PLACED ? tactics[i].scheduler
-                                                : is_rule || !who ? "yoke" : contestant_names[who],
+                                                : contestant_names[is_rule ? GREEDY : who],
                 .rule = is_rule ? contestant_names[who] : NULL,
                 .tactic = who == HAND_PLACED ? &tactics[i] : NULL,
                 .links = links};
@@ -127,5 +126,5 @@ void placement_suite(void)
             report_row(row);
         }
     if (!report_summary(rows, (int)(row - rows)))
-        exit(1);
+        die(1, "greedy misses a target");
 }

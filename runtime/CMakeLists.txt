@@ -3,8 +3,8 @@ add_library(yoke_headers INTERFACE)
 add_library(Yoke::headers ALIAS yoke_headers)
 target_include_directories(yoke_headers INTERFACE include)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c */*.c)
-list(FILTER sources EXCLUDE REGEX "/calibrator\\.c$")
+file(GLOB sources CONFIGURE_DEPENDS *.c */*.c */*/*.c)
+list(FILTER sources EXCLUDE REGEX "/(calibrator|plugin)\\.c$")
 add_library(yoke SHARED ${sources})
 add_library(Yoke::yoke ALIAS yoke)
 set_target_properties(yoke PROPERTIES C_VISIBILITY_PRESET hidden SOVERSION 0)
@@ -17,6 +17,9 @@ target_link_libraries(yoke PUBLIC Yoke::headers PkgConfig::StarPU
                            PRIVATE PkgConfig::xxHash Threads::Threads m ${CMAKE_DL_LIBS})
 yoke_embed_text(yoke yoke_language_text include/yoke/language.h)
 yoke_embed_text(yoke yoke_describe_text include/yoke/language/describe.h)
+
+add_library(yoke_sched MODULE plugin.c)
+target_link_libraries(yoke_sched PRIVATE yoke)
 
 add_executable(yoke-calibrate calibrator.c)
 set_target_properties(yoke-calibrate PROPERTIES

@@ -61,6 +61,9 @@ static yoke_status start_starpu(const struct yoke_backend *chosen,
     /* StarPU's hints come on healthy runs too, such as one for any slow transfer. */
     if (!getenv("STARPU_SILENT"))
         YOKE_TRY(yoke_variable_set(environment, "STARPU_SILENT", "1"));
+    /* A worker has one stream, and independent tasks need several to overlap. */
+    if (policy == &yoke_greedy_policy && !getenv("STARPU_NWORKER_PER_CUDA"))
+        YOKE_TRY(yoke_variable_set(environment, "STARPU_NWORKER_PER_CUDA", "4"));
     YOKE_TRY(yoke_machine_survey(chosen, environment));
     YOKE_TRY(yoke_calibrate_if_needed(environment));
 
@@ -128,6 +131,7 @@ yoke_status yoke_init(const struct yoke_options *options)
         yoke_machine_close();
         return status;
     }
+    yoke_machine.batches = yoke_policy_batches(starpu_sched_get_sched_policy_in_ctx(0));
     yoke_stats_reset();
     yoke_groups_start();
     yoke_machine.running = true;

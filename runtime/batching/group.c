@@ -86,7 +86,7 @@ static bool refuse(enum yoke_fallback *reason, enum yoke_fallback why)
 
 bool yoke_groups_accept(const struct yoke_arguments *arguments, enum yoke_fallback *reason)
 {
-    if (!yoke_queue_in_use())
+    if (!yoke_machine.batches)
         return refuse(reason, YOKE_FALLBACK_POLICY);
     if (yoke_machine.options.check)
         return refuse(reason, YOKE_FALLBACK_CHECK);

@@ -2,7 +2,6 @@
 
 #include "kernels/kernel.h"
 #include "kernels/text.h"
-#include "policies/queue.h"
 #include "support/error.h"
 #include "support/util.h"
 #include "tasks/redux.h"
@@ -165,7 +164,7 @@ void yoke_programs_unload_all(void)
 
 uint32_t yoke_choose_backends(uint32_t where)
 {
-    if (!yoke_queue_in_use())
+    if (!yoke_machine.batches)
         return where;
     for (int i = 0; i < yoke_machine.ranked; i++)
         if (where & yoke_device_where(yoke_machine.ranking[i]))

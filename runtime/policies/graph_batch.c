@@ -1,7 +1,6 @@
 /* graph-batch: launches are grouped as they are submitted (batching/), and a task stays on the
  * device that has its data. */
 
-#include "batching/group.h"
 #include "policies/queue.h"
 #include "policies/registry.h"
 
@@ -42,25 +41,7 @@ static int place(struct starpu_task *task)
     return best;
 }
 
-static int push(struct starpu_task *task)
+int yoke_push_to_data(struct starpu_task *task)
 {
     return yoke_queue_push(task, place(task));
 }
-
-static void see_wait(unsigned context)
-{
-    (void)context;
-    yoke_groups_see_wait();
-}
-
-#define GRAPH_BATCH_HOOKS                                                     \
-    YOKE_QUEUE_HOOKS, .push_task = push, .submit_hook = yoke_groups_see_task, \
-                      .do_schedule = see_wait
-
-struct starpu_sched_policy yoke_graph_batch_policy = {
-    GRAPH_BATCH_HOOKS, .policy_name = "graph-batch",
-    .policy_description = "groups runs of dependent kernels into one task"};
-
-struct starpu_sched_policy yoke_default_policy = {GRAPH_BATCH_HOOKS, .policy_name = "yoke",
-                                                  .policy_description =
-                                                      "the default, which is graph-batch"};

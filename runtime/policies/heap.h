@@ -7,6 +7,7 @@
 struct yoke_ticket {
     struct starpu_task *task;
     int priority;
+    float seconds; /* Its expected length, where the policy has one. */
     uint64_t arrival;
 };
 

@@ -78,6 +78,13 @@ void yoke_queue_remove_workers(unsigned context, int *workers, unsigned count)
     set_membership(workers, count, false);
 }
 
+void yoke_queue_rouse(int worker)
+{
+    yoke_workers_lock();
+    yoke_worker_rouse(&yoke_workers.all[worker]);
+    yoke_workers_unlock();
+}
+
 bool yoke_queue_can_run(int worker, struct starpu_task *task)
 {
     return yoke_workers.all[worker].member &&
@@ -168,7 +175,7 @@ int yoke_queue_push(struct starpu_task *task, int worker)
     yoke_workers_lock();
     const bool queued =
         yoke_heap_push(worker == YOKE_ANY_WORKER ? &queue.shared[class] : &queue.own[worker],
-                       (struct yoke_ticket){task, task->priority, queue.arrivals++});
+                       (struct yoke_ticket){task, task->priority, .arrival = queue.arrivals++});
     if (worker == YOKE_ANY_WORKER) {
         rouse_one_of(class);
     } else {

@@ -12,6 +12,9 @@ enum { YOKE_ANY_WORKER = -1 };
 /* Queues a ready task for one worker, or for the first that is free and can run it. */
 int yoke_queue_push(struct starpu_task *task, int worker);
 
+/* Has the worker come to the policy, though no task is queued for it. */
+void yoke_queue_rouse(int worker);
+
 bool yoke_queue_can_run(int worker, struct starpu_task *task);
 
 /* The tasks that are queued for this worker alone, or running on it. */
@@ -32,10 +35,6 @@ void yoke_queue_see_pinned(struct starpu_task *task, int worker, int team, unsig
 void yoke_queue_see_start(struct starpu_task *task, unsigned context);
 void yoke_queue_see_end(struct starpu_task *task, unsigned context);
 
-/* `prefetches` keeps StarPU from fetching data before a device has been chosen. */
-#define YOKE_QUEUE_HOOKS                                                                          \
-    .init_sched = yoke_queue_start, .deinit_sched = yoke_queue_stop,                              \
-    .add_workers = yoke_queue_add_workers, .remove_workers = yoke_queue_remove_workers,           \
-    .pop_task = yoke_queue_pop, .push_task_notify = yoke_queue_see_pinned,                        \
-    .pre_exec_hook = yoke_queue_see_start, .post_exec_hook = yoke_queue_see_end, .prefetches = 1, \
-    .worker_type = STARPU_WORKER_LIST
+/* The hooks that no policy adds to. `prefetches` keeps StarPU from fetching data before a device
+ * has been chosen. */
+#define YOKE_QUEUE_HOOKS .add_workers = yoke_queue_add_workers, .remove_workers = yoke_queue_remove_workers, .push_task_notify = yoke_queue_see_pinned, .prefetches = 1, .worker_type = STARPU_WORKER_LIST

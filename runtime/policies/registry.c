@@ -1,6 +1,7 @@
 #include "policies/registry.h"
 
 #include "machine.h"
+#include "policies/greedy/greedy.h"
 #include "support/error.h"
 #include "support/util.h"
 
@@ -8,7 +9,7 @@
 #include <string.h>
 
 static struct starpu_sched_policy *const own_policies[] = {&yoke_default_policy,
-                                                           &yoke_graph_batch_policy};
+                                                           &yoke_graph_batch_policy, &yoke_greedy_policy};
 
 static struct starpu_sched_policy *policy_at(int index)
 {
@@ -25,7 +26,7 @@ bool yoke_scheduler_at(int index, struct yoke_scheduler_info *info)
     const struct starpu_sched_policy *policy = policy_at(index);
     if (policy)
         *info = (struct yoke_scheduler_info){policy->policy_name, policy->policy_description,
-                                             index < COUNT_OF(own_policies)};
+                                             yoke_policy_batches(policy), index < COUNT_OF(own_policies)};
     return policy != NULL;
 }
 
@@ -33,7 +34,7 @@ struct starpu_sched_policy *yoke_scheduler_policy(const char *name)
 {
     for (int i = 0; name && i < COUNT_OF(own_policies); i++)
         if (strcmp(own_policies[i]->policy_name, name) == 0)
-            return own_policies[i];
+            return yoke_greedy_choose_rule() == YOKE_OK ? own_policies[i] : NULL;
     return NULL;
 }
 
@@ -42,7 +43,7 @@ yoke_status yoke_scheduler_find(const char *name, struct starpu_sched_policy **p
     char names[2048] = "";
     for (int i = 0; (*policy = policy_at(i)); i++) {
         if (strcmp((*policy)->policy_name, name) == 0)
-            return YOKE_OK;
+            return yoke_greedy_choose_rule();
         snprintf(strchr(names, '\0'), sizeof names - strlen(names), "%s%s", i ? ", " : "",
                  (*policy)->policy_name);
     }

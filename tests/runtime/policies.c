@@ -40,7 +40,7 @@ static void wait_each_way(int length)
 
 Test(policies, chains_and_lone_kernels_finish_on_any_wait)
 {
-    static const char *const names[] = {"yoke", "graph-batch", "lws", "dmda"};
+    static const char *const names[] = {"yoke", "graph-batch", "greedy", "lws", "dmda"};
     for (int i = 0; i < COUNT_OF(names); i++) {
         start_with((struct yoke_options){.scheduler = names[i]});
         cr_assert_str_eq(yoke_scheduler_name(), names[i]);

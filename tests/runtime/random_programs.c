@@ -245,13 +245,18 @@ static void run_together(unsigned seed, int count)
 }
 
 /* YOKE_TEST_SEED picks other programs. */
-static void run_under(const char *scheduler, int batch, unsigned seeds)
+static void run_seeds(unsigned seeds)
 {
     const char *asked = getenv("YOKE_TEST_SEED");
     const unsigned first = asked ? (unsigned)atoi(asked) : 1;
-    start_with((struct yoke_options){.scheduler = scheduler, .batch = batch});
     for (unsigned seed = first; seed < first + seeds; seed++)
         run_together(seed, seed % 2 ? 1 : THREADS);
+}
+
+static void run_under(const char *scheduler, int batch, unsigned seeds)
+{
+    start_with((struct yoke_options){.scheduler = scheduler, .batch = batch});
+    run_seeds(seeds);
 }
 
 TestSuite(random_programs, .fini = stop);
@@ -264,6 +269,20 @@ Test(random_programs, yoke)
 Test(random_programs, graph_batch_with_small_batches)
 {
     run_under("graph-batch", 4, 12);
+}
+
+Test(random_programs, greedy)
+{
+    run_under("greedy", 0, 2);
+}
+
+Test(random_programs, on_four_devices)
+{
+    for (int greedy = 0; greedy < 2; greedy++) {
+        start_on_four_devices((struct yoke_options){.scheduler = greedy ? "greedy" : "yoke"});
+        run_seeds(2);
+        stop();
+    }
 }
 
 Test(random_programs, lws)

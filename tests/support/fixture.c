@@ -47,6 +47,15 @@ void start(void)
     start_with((struct yoke_options){0});
 }
 
+void start_on_four_devices(struct yoke_options options)
+{
+    only_on("opencl");
+    setenv("POCL_DEVICES", "pthread pthread pthread pthread", 1);
+    start_with(options);
+    if (starpu_opencl_worker_get_count() != 4)
+        cr_skip_test("this needs PoCL's four devices");
+}
+
 void stop(void)
 {
     while (owned.vector_count) {

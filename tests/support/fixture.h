@@ -28,6 +28,8 @@ void only_on(const char *name); /* Skips the test on the other backends. */
 /* Each skips the test if the backend is absent, and ends one that hangs. */
 void start_with(struct yoke_options options);
 void start(void);
+/* On four of PoCL's devices, and the cores. It skips the test on other backends. */
+void start_on_four_devices(struct yoke_options options);
 
 /* Unregisters the test's data, and checks that no kernel failed. */
 void stop(void);

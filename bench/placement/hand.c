@@ -1,5 +1,6 @@
-/* A part stays on one GPU, so each large input crosses a bus once. Parts are dealt by the speed of
- * the GPUs' links, and joins go to the GPU that is nearest to the rest. Worker i is GPU i. */
+/* A part stays on one GPU, so each large input crosses a bus once, and is finished before the next.
+ * Parts are dealt by the speed of the GPUs' links, and joins go to the GPU that is nearest to the
+ * rest. Worker i is GPU i. */
 
 #include "placement/hand.h"
 
@@ -25,25 +26,18 @@ static int most_central(int gpus)
     return best;
 }
 
-/* Neighbours in number tend to share a switch, so half of the GPUs is every other one. */
-static bool takes_parts(const struct trial *trial, int gpu, int hub)
-{
-    if (trial->tactic->halves && gpu % 2 != hub % 2)
-        return false;
-    return !trial->tactic->joins_apart || gpu != hub || trial->gpus <= 1 + trial->tactic->halves;
-}
-
-/* Each part goes where it would arrive first. */
+/* Each part goes where it would arrive first. Neighbours in number tend to share a switch, so half
+ * of the GPUs is every other one. */
 static void deal_parts(const struct trial *trial, int hub, int parts, int *owners)
 {
+    const int stride = trial->tactic;
     int dealt[MAX_GPUS] = {0};
     for (int part = 0; part < parts; part++) {
         double soonest = INFINITY;
         owners[part] = hub;
-        for (int gpu = 0; gpu < trial->gpus; gpu++) {
-            const double speed = trial->tactic->evenly ? 1 : trial->links->up[gpu];
-            const double arrival = (dealt[gpu] + 1) / speed;
-            if (takes_parts(trial, gpu, hub) && arrival < soonest) {
+        for (int gpu = hub % stride; gpu < trial->gpus; gpu += stride) {
+            const double arrival = (dealt[gpu] + 1) / trial->links->up[gpu];
+            if (arrival < soonest) {
                 soonest = arrival;
                 owners[part] = gpu;
             }
@@ -66,6 +60,5 @@ struct yoke_workload_placement place_by_hand(const struct yoke_workload *workloa
         workers[task] = part < 0 ? hub : owners[part];
         priorities[task] = -part;
     }
-    return (struct yoke_workload_placement){
-        workers, trial->tactic->finishes_parts ? priorities : NULL, trial->tactic->sends_ahead};
+    return (struct yoke_workload_placement){workers, priorities};
 }

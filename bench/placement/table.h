@@ -27,5 +27,5 @@ struct row {
 
 void report_row(const struct row *row);
 
-/* Sums up the five workloads' rows on 4 and on 8 GPUs, and says whether all targets are met. */
-bool report_summary(const struct row *rows, int count);
+/* Sums up the five workloads' rows on 4 and on 8 GPUs. Ends the program if a target is missed. */
+void report_summary(const struct row *rows, int count);

@@ -11,22 +11,13 @@ struct links {
     double up[MAX_GPUS], down[MAX_GPUS];
 };
 
-/* One way to place a workload by hand. */
-struct tactic {
-    const char *scheduler; /* Pinned tasks bypass it, but Yoke's batches them. */
-    bool finishes_parts;   /* Earlier parts go first, and not the task that was ready first. */
-    bool sends_ahead;
-    bool joins_apart;      /* One GPU takes the joins and no part. */
-    bool halves;           /* Only half of the GPUs are used. */
-    bool evenly; /* Each gets as many parts, however slow its link. */
-};
-
 struct trial;
 
 struct subject {
     const char *name;
     int size;
     void (*run)(struct trial *trial); /* Yoke is running. */
+    int tactics; /* Ways to place it by hand. The best is `hand-placed`. */
 };
 
 struct trial {
@@ -34,7 +25,7 @@ struct trial {
     int gpus;              /* 0 for all that the machine has. */
     const char *scheduler;
     const char *rule;            /* For YOKE_GREEDY, or NULL. */
-    const struct tactic *tactic; /* NULL leaves placement to the scheduler. */
+    int tactic; /* From 1 up. 0 leaves placement to the scheduler. */
     const struct links *links;   /* For a tactic. */
     bool clocks_kernels;         /* Only to find `kernel_seconds`. */
 

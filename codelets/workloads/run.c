@@ -78,7 +78,7 @@ static yoke_status send_ahead(const struct run *run, struct use use, unsigned no
     piece->is_due[node] = true;
     if (must_move && run->workload->fields[use.field].role == INPUT)
         starpu_data_prefetch_on_node(piece->handle, node, true);
-    else if (must_move && run->placement->sends_ahead)
+    else if (must_move)
         return deliver(piece->handle, node);
     return YOKE_OK;
 }

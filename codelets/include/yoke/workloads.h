@@ -52,11 +52,11 @@ int yoke_workload_part_of(const struct yoke_workload *workload, int task);
  * that name. codelets/workloads/ has the names and the types. */
 void *yoke_workload_data(const struct yoke_workload *workload, const char *name);
 
-/** A static placement. Inputs are prefetched in the order of the tasks that read them. */
+/** A static placement. Inputs are prefetched in the order of the tasks that read them, and what
+ * a task writes leaves at once for its readers' devices. */
 struct yoke_workload_placement {
     const int *workers;    /**< One for each task. */
     const int *priorities; /**< The same, or NULL. */
-    bool sends_ahead;      /**< What a task writes leaves at once for its readers' devices. */
 };
 
 /** Runs the graph, and gives the @p seconds from its first task's submission until the result is on

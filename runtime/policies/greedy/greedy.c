@@ -26,7 +26,7 @@
 enum { POOL = YOKE_MAX_SITES };
 
 static const struct yoke_rule *rule; /* NULL for Yoke's own. */
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct yoke_lock lock;
 
 static struct state {
     struct yoke_model model;
@@ -50,7 +50,7 @@ static double clock_now(void)
 
 static void enter(void)
 {
-    lock_spinning(&lock);
+    yoke_lock(&lock);
     greedy->now = clock_now();
     yoke_paths_sweep(&greedy->survey.paths);
     yoke_loads_refresh(&greedy->loads, &greedy->survey, greedy->now, &greedy->model);
@@ -58,7 +58,7 @@ static void enter(void)
 
 static void leave(void)
 {
-    pthread_mutex_unlock(&lock);
+    yoke_unlock(&lock);
 }
 
 /* The queues */
@@ -293,7 +293,7 @@ static void survey_once(void)
 {
     if (greedy->is_surveyed)
         return;
-    lock_spinning(&lock);
+    yoke_lock(&lock);
     if (!greedy->is_surveyed)
         yoke_survey_sites(&greedy->survey, &greedy->model);
     greedy->is_surveyed = true;
@@ -350,7 +350,7 @@ void yoke_greedy_see_task(struct starpu_task *task)
     survey_once();
     if (!task->cl || task->execute_on_a_specific_worker || !has_choice(greedy->model.hosts | greedy->model.accelerators))
         return;
-    lock_spinning(&lock);
+    yoke_lock(&lock);
     yoke_survey_note_submission(&greedy->survey, task);
     leave();
 }
@@ -368,7 +368,7 @@ void yoke_greedy_see_start(struct starpu_task *task, unsigned context)
     yoke_queue_see_start(task, context);
     if (!greedy->is_placing)
         return;
-    lock_spinning(&lock);
+    yoke_lock(&lock);
     struct yoke_given_task *given = yoke_loads_find(&greedy->loads, starpu_worker_get_id(), task);
     if (given)
         given->started_at = clock_now();
@@ -381,7 +381,7 @@ void yoke_greedy_see_end(struct starpu_task *task, unsigned context)
     yoke_queue_see_end(task, context);
     if (!greedy->is_placing || worker < 0)
         return;
-    lock_spinning(&lock);
+    yoke_lock(&lock);
     struct yoke_given_task *given = yoke_loads_find(&greedy->loads, worker, task);
     if (given && given->started_at >= 0)
         yoke_task_class_note_time(yoke_task_class_of(&greedy->survey.timings, given->class),

@@ -46,9 +46,14 @@ starpu_data_handle_t share_array(void *elements, size_t count, size_t element_si
 
 json_t *begin_result(double seconds)
 {
-    return json_pack("{ss ss sf sI}", "scheduler", yoke_scheduler_name(), "backend",
-                     yoke_backend_name(), "seconds", seconds, "tasks",
-                     (json_int_t)yoke_stats_read().tasks);
+    json_t *result = yoke_is_simulated()
+                         ? json_pack("{sb ss si}", "simulated", true, "machine",
+                                     getenv("YOKE_MACHINE"), "gpus", starpu_cuda_worker_get_count())
+                         : json_object();
+    json_object_update_new(result, json_pack("{ss ss sf sI}", "scheduler", yoke_scheduler_name(),
+                                             "backend", yoke_backend_name(), "seconds", seconds,
+                                             "tasks", (json_int_t)yoke_stats_read().tasks));
+    return result;
 }
 
 void print_result_in_detail(json_t *result, const char *detailed_key)
@@ -62,6 +67,8 @@ void print_result_in_detail(json_t *result, const char *detailed_key)
         json_object_foreach(result, key, value) {
             if (json_is_string(value))
                 printf("%-20s%s\n", key, json_string_value(value));
+            else if (json_is_true(value))
+                printf("%-20syes\n", key);
             else
                 printf("%-20s%.*g\n", key,
                        json_is_real(value) && strcmp(key, detailed_key) != 0 ? 7 : 15,

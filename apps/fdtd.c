@@ -77,8 +77,8 @@ static void share_fields(struct simulation *run)
 {
     const size_t samples = (size_t)(given.steps ? given.steps : 1);
     for (int i = 0; i < 3; i++) {
-        run->e[i] = allocate(run->count * sizeof(double));
-        run->h[i] = allocate(run->count * sizeof(double));
+        run->e[i] = yoke_is_simulated() ? NULL : allocate(run->count * sizeof(double));
+        run->h[i] = yoke_is_simulated() ? NULL : allocate(run->count * sizeof(double));
         run->box.e[i] = share_array(run->e[i], run->count, sizeof(double));
         run->box.h[i] = share_array(run->h[i], run->count, sizeof(double));
         run->series[i] = given.series ? allocate(samples * sizeof(double)) : NULL;
@@ -95,6 +95,8 @@ static struct yoke_stencil *set_up(struct simulation *run)
     start_runtime();
     share_fields(run);
     must(yoke_fdtd_create(&run->box, &placement, &stencil));
+    if (yoke_is_simulated())
+        return stencil;
     must(yoke_fdtd_mode_fill(run->box.cells, run->mode, run->e));
     find_peak(run);
     if (given.series && !given.probe) {
@@ -137,6 +139,21 @@ static void draw_slice(const struct simulation *run)
     free(slice.values);
 }
 
+static void give_fields(struct simulation *run, json_t *result)
+{
+    double error;
+    must(yoke_fdtd_mode_error(run->box.cells, run->mode, given.steps, run->e, &error));
+    if (!isfinite(error))
+        fail(EXIT_MATHEMATICS, "the fields grew past the range of a double");
+    if (given.series)
+        write_output(given.series, write_series, run);
+    if (given.image)
+        draw_slice(run);
+    json_object_update_new(result, json_pack("{sf sf}", "frequency",
+                                             yoke_fdtd_mode_frequency(run->box.cells, run->mode),
+                                             "max_error", error));
+}
+
 static void run(void)
 {
     struct simulation run = {0};
@@ -150,23 +167,14 @@ static void run(void)
     }
     must(yoke_shutdown());
 
-    double error;
-    must(yoke_fdtd_mode_error(run.box.cells, run.mode, given.steps, run.e, &error));
-    if (!isfinite(error))
-        fail(EXIT_MATHEMATICS, "the fields grew past the range of a double");
-    if (given.series)
-        write_output(given.series, write_series, &run);
-    if (given.image)
-        draw_slice(&run);
+    json_object_set_new(result, "step_seconds", json_real(yoke_fdtd_step_seconds(run.box.cells)));
+    if (!yoke_is_simulated())
+        give_fields(&run, result);
     for (int i = 0; i < 3; i++) {
         free(run.e[i]);
         free(run.h[i]);
         free(run.series[i]);
     }
-    json_object_update_new(result, json_pack("{sf sf sf}", "step_seconds",
-                                             yoke_fdtd_step_seconds(run.box.cells), "frequency",
-                                             yoke_fdtd_mode_frequency(run.box.cells, run.mode),
-                                             "max_error", error));
     print_result(result);
 }
 

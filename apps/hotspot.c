@@ -28,6 +28,12 @@ static const struct app_option options[] = {
     {"image", "F", "draw the hottest layer as a PNG heat map", .text = &given.image},
     {0}};
 
+static struct grid blank_grid(int side, int layers)
+{
+    return yoke_is_simulated() ? (struct grid){side, side, layers, NULL}
+                               : grid_allocate(side, side, layers);
+}
+
 /* Reads the files, or leaves the grids to be generated. */
 static void load_chip(struct grid *temperature, struct grid *power)
 {
@@ -36,10 +42,8 @@ static void load_chip(struct grid *temperature, struct grid *power)
     const int side = given.side || given.temperature ? (int)given.side : DEFAULT_SIDE,
               layers = (int)given.layers;
     require_grid((double)side * side * layers, 2 * sizeof(float));
-    *temperature = given.temperature ? grid_read(given.temperature, side, layers, YOKE_MAX_CELLS)
-                                     : grid_allocate(side, side, layers);
-    *power = given.power ? grid_read(given.power, temperature->rows, layers, YOKE_MAX_CELLS)
-                         : grid_allocate(side, side, layers);
+    *temperature = given.temperature ? grid_read(given.temperature, side, layers, YOKE_MAX_CELLS) : blank_grid(side, layers);
+    *power = given.power ? grid_read(given.power, temperature->rows, layers, YOKE_MAX_CELLS) : blank_grid(side, layers);
 }
 
 /* The stencil comes first, so that a chip too large is refused before it is generated. */
@@ -53,7 +57,7 @@ static json_t *simulate(struct grid temperature, struct grid power,
                                       share_array(power.values, cells, sizeof(float))};
     struct yoke_stencil *stencil;
     must(yoke_hotspot_create(&chip, placement, &stencil));
-    if (!given.temperature)
+    if (!given.temperature && !yoke_is_simulated())
         yoke_hotspot_generate(&chip, temperature.values, power.values);
     json_t *result = run_stencil(stencil, (double)cells, given.steps);
     starpu_data_unregister(chip.temperature);
@@ -61,6 +65,18 @@ static json_t *simulate(struct grid temperature, struct grid power,
     must(yoke_shutdown());
     json_object_set_new(result, "step_seconds", json_real(yoke_hotspot_step_seconds(&chip)));
     return result;
+}
+
+static void give_temperatures(struct grid temperature, json_t *result)
+{
+    const struct grid_summary summary = grid_summarize(temperature);
+    if (!isfinite(summary.mean))
+        fail(EXIT_MATHEMATICS, "the temperatures grew past the range of a float");
+    if (given.out)
+        grid_write(given.out, temperature);
+    if (given.image)
+        grid_draw(given.image, temperature, GRID_HEAT);
+    json_object_update_new(result, json_pack("{sf sf sf}", "min", summary.least, "max", summary.most, "mean", summary.mean));
 }
 
 static void run(void)
@@ -71,18 +87,10 @@ static void run(void)
     load_chip(&temperature, &power);
     json_t *result = simulate(temperature, power, &placement);
     free(power.values);
-
-    const struct grid_summary summary = grid_summarize(temperature);
-    if (!isfinite(summary.mean))
-        fail(EXIT_MATHEMATICS, "the temperatures grew past the range of a float");
-    if (given.out)
-        grid_write(given.out, temperature);
-    if (given.image)
-        grid_draw(given.image, temperature, GRID_HEAT);
+    json_object_update_new(result, json_pack("{si si}", "size", power.rows, "layers", power.layers));
+    if (!yoke_is_simulated())
+        give_temperatures(temperature, result);
     free(temperature.values);
-    json_object_update_new(result, json_pack("{si si sf sf sf}", "size", power.rows, "layers",
-                                             power.layers, "min", summary.least, "max",
-                                             summary.most, "mean", summary.mean));
     print_result(result);
 }
 

@@ -109,6 +109,8 @@ static void run(void)
     if (common_options.json) {
         print_result(describe_all(yoke_seconds() - began));
     } else {
+        if (yoke_is_simulated())
+            printf("Simulated machine %s\n\n", getenv("YOKE_MACHINE"));
         print_topology();
         print_devices();
         print_schedulers();

@@ -36,7 +36,8 @@ struct yoke_stencil_options read_stencil_options(void)
 
 void require_grid(double cells, size_t cell_bytes)
 {
-    require_memory("the grid", cells * (double)cell_bytes);
+    if (!yoke_is_simulated())
+        require_memory("the grid", cells * (double)cell_bytes);
     if (cells > YOKE_MAX_CELLS)
         fail(EXIT_USAGE, "a grid has %d cells at most, and this has %.0f", YOKE_MAX_CELLS, cells);
 }

@@ -1,4 +1,12 @@
 pkg_check_modules(Jansson REQUIRED IMPORTED_TARGET jansson)
+if(YOKE_HAS_CUDA)
+  set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
+    set(CMAKE_CUDA_ARCHITECTURES 75-virtual 90-real)
+  endif()
+  enable_language(CUDA)
+endif()
+
 add_executable(yoke-bench main.c report.c workload.c)
 target_include_directories(yoke-bench PRIVATE . ../examples)
 target_link_libraries(yoke-bench PRIVATE Yoke::yoke PkgConfig::Jansson m)
@@ -10,14 +18,6 @@ endif()
 
 find_package(OpenMP REQUIRED COMPONENTS C)
 pkg_check_modules(OpenBLAS REQUIRED IMPORTED_TARGET openblas)
-if(YOKE_HAS_CUDA)
-  set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
-  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
-    set(CMAKE_CUDA_ARCHITECTURES 75-virtual 90-real)
-  endif()
-  enable_language(CUDA)
-endif()
-
 target_sources(yoke-bench PRIVATE measure.c yoke_runner.c batch/idle.c batch/suite.c
                kernels/suite.c stencil/suite.c peers/openmp.c peers/openmp_kernels.c
                stencil/slabs.c peers/openmp_stencils.c placement/real.c)

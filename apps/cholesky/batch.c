@@ -47,7 +47,8 @@ static struct yoke_batch_shape make_shape(void)
         (int)given.count, (int)given.largest, read_choice("sizes", given.sizes, size_names));
     const double length = yoke_batch_recipe_length(&recipe);
     const double most_rows = sqrt(length * recipe.count);
-    require_memory("this batch", length * (double)element_size() + BYTES_PER_ROW * most_rows +
+    const double held = yoke_is_simulated() ? 0 : length;
+    require_memory("this batch", held * (double)element_size() + BYTES_PER_ROW * most_rows +
                                      BYTES_PER_MEMBER * recipe.count);
     struct yoke_batch_shape shape;
     must(yoke_batch_shape_create(&recipe, &shape));
@@ -118,10 +119,13 @@ static void run(void)
         if (job.info[i] && !failed++)
             first = i;
     json_object_update_new(result,
-                           json_pack("{si si ss ss si}", "count", (int)given.count, "max_size",
+                           json_pack("{si si ss ss}", "count", (int)given.count, "max_size",
                                      (int)given.largest, "sizes", given.sizes, "driven_by",
-                                     given.device_driven ? "device" : "host", "failed", failed));
-    add_checked(result, "residual", &problem, problem_residual(&problem, job.info));
+                                     given.device_driven ? "device" : "host"));
+    if (!yoke_is_simulated()) {
+        json_object_set_new(result, "failed", json_integer(failed));
+        add_checked(result, "residual", &problem, problem_residual(&problem, job.info));
+    }
     problem_close(&problem);
     print_result(result);
     flush_results();

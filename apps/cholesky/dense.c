@@ -105,18 +105,25 @@ static struct dense_matrix solve(const struct problem *problem, struct dense_mat
     return (struct dense_matrix){b.rows, b.columns, x};
 }
 
-/* The matrix takes the factor's place again, for the check. */
+/* The matrix takes the factor's place again. */
+static void check_solution(const struct problem *problem, struct dense_matrix b,
+                           struct dense_matrix x, json_t *result)
+{
+    problem_fill(problem);
+    double error;
+    must(yoke_cholesky_backward_error(&problem->shape, problem->values, b.values, x.values,
+                                      b.columns, &error));
+    add_checked(result, "backward_error", problem, error);
+}
+
 static void solve_and_write(const struct problem *problem, struct dense_matrix b, json_t *result)
 {
     const double began = yoke_seconds();
     const struct dense_matrix x = solve(problem, b);
     json_object_update_new(result, json_pack("{si sf}", "right_hand_sides", b.columns,
                                              "solve_seconds", yoke_seconds() - began));
-    problem_fill(problem);
-    double error;
-    must(yoke_cholesky_backward_error(&problem->shape, problem->values, b.values, x.values,
-                                      b.columns, &error));
-    add_checked(result, "backward_error", problem, error);
+    if (!yoke_is_simulated())
+        check_solution(problem, b, x, result);
     if (given.out)
         market_write_dense(given.out, x);
     free(x.values);
@@ -147,6 +154,16 @@ __attribute__((noreturn)) static void report_minor(json_t *result, int minor)
          problem_options.floats ? " in floats" : "");
 }
 
+static void give_factor(const struct problem *problem, int info, json_t *result)
+{
+    json_object_set_new(result, "info", json_integer(info));
+    if (info)
+        report_minor(result, info);
+    add_checked(result, "residual", problem, problem_residual(problem, NULL));
+    json_object_set_new(result, "logdet",
+                        json_real(yoke_cholesky_logdet(&problem->shape, problem->values, 0)));
+}
+
 static void run(void)
 {
     check_output_paths("out", given.out, NULL, NULL);
@@ -156,7 +173,8 @@ static void run(void)
     const int order = given.matrix ? source.rows : given.order ? (int)given.order : DEFAULT_ORDER;
     const struct dense_matrix b =
         given.rhs ? market_read_vectors("rhs", given.rhs, order) : (struct dense_matrix){0};
-    require_memory("this matrix", (double)order * ((double)order * (double)cell_bytes() +
+    if (!yoke_is_simulated())
+        require_memory("this matrix", (double)order * ((double)order * (double)cell_bytes() +
                                                    3.0 * b.columns * sizeof(double)));
     const struct yoke_batch_recipe recipe = make_recipe(1, order, YOKE_ORDERS_FIXED);
     struct yoke_batch_shape shape;
@@ -165,13 +183,9 @@ static void run(void)
 
     struct yoke_cholesky_report report;
     json_t *result = problem_factor(&problem, factor, &report);
-    json_object_update_new(
-        result, json_pack("{si si si}", "size", order, "tile", report.tile, "info", report.info));
-    if (report.info)
-        report_minor(result, report.info);
-    add_checked(result, "residual", &problem, problem_residual(&problem, NULL));
-    json_object_set_new(result, "logdet",
-                        json_real(yoke_cholesky_logdet(&shape, problem.values, 0)));
+    json_object_update_new(result, json_pack("{si si}", "size", order, "tile", report.tile));
+    if (!yoke_is_simulated())
+        give_factor(&problem, report.info, result);
     if (given.rhs)
         solve_and_write(&problem, b, result);
     else if (given.out)

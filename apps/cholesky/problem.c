@@ -39,6 +39,8 @@ static size_t value_bytes(const struct yoke_batch_shape *shape)
 struct problem problem_open(struct yoke_batch_shape shape, const struct yoke_csr *source)
 {
     start_runtime();
+    if (yoke_is_simulated())
+        return (struct problem){.shape = shape};
     void *values;
     const size_t bytes = value_bytes(&shape);
     check_allocation(starpu_malloc(&values, bytes) ? NULL : values, (double)bytes);
@@ -47,7 +49,8 @@ struct problem problem_open(struct yoke_batch_shape shape, const struct yoke_csr
 
 void problem_close(struct problem *problem)
 {
-    starpu_free_noflag(problem->values, value_bytes(&problem->shape));
+    if (problem->values)
+        starpu_free_noflag(problem->values, value_bytes(&problem->shape));
     free(problem->sample);
     yoke_batch_shape_free(&problem->shape);
     must(yoke_shutdown());
@@ -67,8 +70,9 @@ json_t *problem_factor(const struct problem *problem,
 {
     double seconds = INFINITY;
     for (long repeat = 0; repeat < problem_options.repeats; repeat++) {
-        problem_fill(problem);
-        if (!repeat)
+        if (problem->values)
+            problem_fill(problem);
+        if (problem->values && !repeat)
             must(yoke_cholesky_sample(&problem->shape, problem->values, problem->sample));
         seconds = fmin(seconds, factor(problem, context));
     }

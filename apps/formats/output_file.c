@@ -9,6 +9,7 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <yoke/runtime.h>
 
 /* A link stays a link, and the file behind it is what is replaced. */
 static void resolve(const char *path, char target[PATH_MAX])
@@ -19,6 +20,8 @@ static void resolve(const char *path, char target[PATH_MAX])
 
 static void check_output_path(const char *path)
 {
+    if (yoke_is_simulated())
+        fail(EXIT_USAGE, "cannot write %s: a simulated run computes nothing", path);
     char target[PATH_MAX];
     resolve(path, target);
     struct stat status;

@@ -28,6 +28,8 @@ static int find_worst(const struct yoke_report *reports, int count)
 
 static json_t *describe(enum yoke_outcome outcome, json_int_t products, double residual)
 {
+    if (yoke_is_simulated())
+        return json_pack("{sI}", "matvecs", products);
     return json_pack("{ss sI sf}", "status", yoke_outcome_name(outcome), "matvecs", products,
                      "residual", residual);
 }

@@ -27,7 +27,7 @@ static struct {
     const char *method, *preconditioner, *devices, *out, *history;
     long shadows, seed, limit;
     double tolerance;
-} given = {"idr", "auto", .shadows = 4, .limit = YOKE_DEFAULT_LIMIT,
+} given = {"idr", "auto", .shadows = 4, 
            .tolerance = YOKE_DEFAULT_TOLERANCE};
 
 static const struct app_option options[] = {
@@ -162,7 +162,8 @@ static void run(void)
     add_outcomes(result, reports, columns);
     print_result(result);
     flush_results();
-    require_convergence(reports, columns);
+    if (!yoke_is_simulated())
+        require_convergence(reports, columns);
     free(reports);
     free(history.samples);
     system_free(&system);

@@ -2,11 +2,11 @@
 
 #include "cpu/cpu.h"
 #include "cpu/width.h"
+#include "kernels/kernel.h"
 #include "policies/crew.h"
 #include "support/error.h"
 #include "support/util.h"
 #include "tasks/binding.h"
-#include "yoke/kernel.h"
 
 /* entry.h cuts a reduction into 256 pieces at most. */
 enum { PARTIALS_BYTES = 256 * YOKE_MAX_REDUCTIONS * 8 };
@@ -124,10 +124,9 @@ static struct outline outline_of(const struct yoke_sequence *sequence)
         outline.most_points =
             MAX(outline.most_points,
                 points * (uint64_t)(layout->team ? layout->lanes[0] * layout->lanes[1] : 1));
-        struct yoke_range range;
         if (layout->team) {
-            memcpy(&range, sequence->frames + call->frame, sizeof range);
-            const double flops = yoke_kernel_cost(call->kernel->kernel, range).flops;
+            const double flops =
+                yoke_launch_cost(call->kernel->kernel, sequence->frames + call->frame).flops;
             outline.most_points = MAX(outline.most_points, (uint64_t)(flops / FLOPS_OF_A_POINT));
         }
     }

@@ -37,6 +37,8 @@ static yoke_status open_device(struct yoke_device *device)
     snprintf(device->name, sizeof device->name, "%s (simulated)", processor->name);
     device->accelerator = device->backend->worker_type == STARPU_CUDA_WORKER;
     device->teams = processor->teams;
+    if (!device->accelerator)
+        device->memory = (size_t)yoke_simulated_machine->host_gib << 30;
     has_started = true;
     return YOKE_OK;
 }

@@ -12,7 +12,7 @@ struct yoke_processor {
 
 struct yoke_simulated_machine {
     const char *name;
-    int gpu_count;
+    int gpu_count, host_gib;
     struct yoke_processor gpu, core;
 };
 

@@ -6,7 +6,7 @@
 #include <yoke/workloads.h>
 
 /* All the GPUs, or half of them. */
-enum { WORKLOAD_TACTICS = 2, CHOLESKY_TACTICS = 1 };
+enum { WORKLOAD_TACTICS = 2 };
 
 /* Follows the trial's tactic. The placement lasts until the process ends. */
 struct yoke_workload_placement place_by_hand(const struct yoke_workload *workload,

@@ -20,7 +20,7 @@ static int list_subjects(struct subject *subjects)
     for (int i = 0; yoke_workload_at(i, &info); i++)
         for (int size = 0; size < (settings.quick || settings.size ? 1 : 2); size++)
             all[known++] = (struct subject){info.name, (int)info.paper_sizes[size], run_workload, WORKLOAD_TACTICS};
-    all[known++] = (struct subject){"cholesky", CHOLESKY_ORDER, run_cholesky, CHOLESKY_TACTICS};
+    all[known++] = (struct subject){"cholesky", CHOLESKY_ORDER, run_cholesky, 1};
     all[known++] = (struct subject){"hotspot", STENCIL_SIDE, run_stencil, 1};
     for (int i = 0; i < known; i++)
         if (!settings.workload || strcmp(settings.workload, all[i].name) == 0) {

@@ -1,12 +1,11 @@
 /* What is simulated. Each run goes from data on the host to a result there. A child process makes
- * it and then ends, so nothing is freed. */
+ * it and then ends, so nothing is freed. Simulated data needs no memory. */
 
 #include "../../codelets/workloads/constants.h"
 #include "bench.h"
 #include "placement/hand.h"
 
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/param.h>
 #include <yoke/cholesky.h>
 #include <yoke/hotspot.h>
@@ -31,19 +30,10 @@ void run_workload(struct trial *trial)
     trial->found.late_share = strcmp(trial->subject.name, "cg") == 0 ? 1 - 1.0 / YOKE_CG_STEPS : 0;
 }
 
-/* Room that no one may touch. */
-static uintptr_t addresses(size_t bytes)
-{
-    void *memory = mmap(NULL, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (memory == MAP_FAILED)
-        die(3, "out of memory");
-    return (uintptr_t)memory;
-}
-
 static starpu_data_handle_t new_floats(size_t count)
 {
     starpu_data_handle_t vector;
-    starpu_vector_data_register(&vector, STARPU_MAIN_RAM, addresses(count * sizeof(float)),
+    starpu_vector_data_register(&vector, STARPU_MAIN_RAM, 0,
                                 (uint32_t)count, sizeof(float));
     return vector;
 }
@@ -53,7 +43,7 @@ void run_cholesky(struct trial *trial)
     const uint32_t n = (uint32_t)trial->subject.size;
     const size_t bytes = (size_t)n * n * sizeof(float);
     starpu_data_handle_t matrix;
-    starpu_matrix_data_register(&matrix, STARPU_MAIN_RAM, addresses(bytes), n, n, n, sizeof(float));
+    starpu_matrix_data_register(&matrix, STARPU_MAIN_RAM, 0, n, n, n, sizeof(float));
     const struct yoke_cholesky_options options = {.tile = (int)howmany(n, TILES_A_SIDE),
                                                   .unpinned = !trial->tactic};
     const double began = yoke_seconds();

@@ -93,13 +93,18 @@ YOKE_INLINE int count_sound(YOKE_SHARED const REAL *roots, int count)
     return sound;
 }
 
+/* Where two launches go through the same members, the one for wide orders counts them. */
+#define MEMBERS_COUNTED (given->yoke_range.begin[1] == YOKE_NARROW_ORDERS ? 0 : nx)
+
 YOKE_KERNEL(yoke_factor_batch, YOKE_INOUT(REAL, values), YOKE_IN(int64_t, starts),
             YOKE_IN(int, orders), YOKE_IN(int, strides), YOKE_IN(int, bins), YOKE_OUT(int, info),
             YOKE_OUT(int, work), YOKE_VALUE(struct yoke_batch_call, call), YOKE_TEAM(LANES),
             YOKE_LOCAL(REAL, strip, [PANEL * STRIP_PITCH]),
             YOKE_LOCAL(REAL, panel_rows, [PANEL * PANEL_PITCH]),
             YOKE_LOCAL(REAL, corner, [PANEL * PANEL_PITCH]), YOKE_LOCAL(REAL, roots, [PANEL]),
-            YOKE_LOCAL(REAL, inverses, [PANEL]))
+            YOKE_LOCAL(REAL, inverses, [PANEL]),
+            YOKE_COST(MEMBERS_COUNTED * pow(MEAN_ELEMENTS(given->call), 1.5) / 3,
+                      MEMBERS_COUNTED * MEAN_ELEMENTS(given->call) * sizeof(REAL)))
 {
     YOKE_PRIVATE(REAL, rows)[ROWS][PANEL];
     YOKE_TEAMS_2D(place, taken) {

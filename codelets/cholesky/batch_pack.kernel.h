@@ -16,11 +16,13 @@ YOKE_INLINE void copy_member(struct yoke_packing packing, int order, YOKE_GLOBAL
 }
 
 /* `faults` keeps the first reason to leave each member alone. Only a solve reads `info`. */
+#define COPY_COST YOKE_COST(0, nx * MEAN_ELEMENTS(given->packing.call.factors) * sizeof(REAL))
+
 YOKE_KERNEL(yoke_pack_members, YOKE_IN(REAL, values), YOKE_IN(int64_t, starts),
             YOKE_IN(int, strides), YOKE_IN(int, orders), YOKE_IN(int, info), YOKE_IN(int, members),
             YOKE_OUT(REAL, packed), YOKE_IN(int64_t, packed_starts), YOKE_IN(int, planned_orders),
             YOKE_INOUT(int, faults), YOKE_VALUE(struct yoke_packing, packing),
-            YOKE_TEAM(ACROSS, DOWN))
+            YOKE_TEAM(ACROSS, DOWN), COPY_COST)
 {
     YOKE_TEAMS(place) {
         const int member = members[place], order = orders[member], stride = strides[member];
@@ -44,7 +46,7 @@ YOKE_KERNEL(yoke_unpack_members, YOKE_INOUT(REAL, values), YOKE_IN(int64_t, star
             YOKE_IN(int, strides), YOKE_OUT(int, info), YOKE_IN(int, members),
             YOKE_IN(REAL, packed), YOKE_IN(int64_t, packed_starts), YOKE_IN(int, planned_orders),
             YOKE_IN(int, faults), YOKE_IN(int, packed_info),
-            YOKE_VALUE(struct yoke_packing, packing), YOKE_TEAM(ACROSS, DOWN))
+            YOKE_VALUE(struct yoke_packing, packing), YOKE_TEAM(ACROSS, DOWN), COPY_COST)
 {
     YOKE_TEAMS(place) {
         const int member = members[place], order = planned_orders[place], fault = faults[place];

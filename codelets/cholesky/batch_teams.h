@@ -14,6 +14,9 @@ enum { YOKE_NARROW_ORDER = 128 };
 enum { YOKE_ALL_ORDERS, YOKE_NARROW_ORDERS, YOKE_WIDE_ORDERS };
 
 /* Between a batch and a parcel of some of its members. */
+/* For a cost, which must take all members as alike: the elements of one, or 0 if unknown. */
+#define MEAN_ELEMENTS(call) (fmax((double)(call).room, 0) / max((call).count, 1))
+
 struct yoke_packing {
     struct yoke_batch_solve_call call; /* With no columns for a factorisation. */
     int64_t moves_sides;

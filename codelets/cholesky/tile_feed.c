@@ -44,7 +44,7 @@ static bool is_on_cores(const struct yoke_tile_plan *plan)
 static const struct yoke_device *owner(const struct yoke_tile_plan *plan,
                                        const struct yoke_tile_operation *operation)
 {
-    return plan->devices[operation->row % plan->device_count];
+    return plan->devices[(operation->row + plan->skew * operation->column) % plan->device_count];
 }
 
 /* StarPU's policies choose among the backend's devices for themselves. */

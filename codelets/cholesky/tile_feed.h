@@ -16,7 +16,7 @@ struct yoke_tile_operation {
     starpu_data_handle_t target;
     starpu_data_handle_t others[2]; /* The tiles that it reads, or potrf's `info`. */
     struct yoke_tile_call call;
-    int row; /* Of the target, which chooses the device. */
+    int row, column; /* Of the target, which choose the device. */
     int priority;
     bool is_last; /* To write the target. */
 };

@@ -11,6 +11,7 @@ enum {
     LEAST_ROOM = 4,          /* For the three tiles of a product, and one on its way. */
     AMPLE_ROOM = 60, /* With fewer tiles, too few stay on the device to hide the transfers. */
     GRAIN = 32,
+    DEVICES_A_SKEW = 4,
     /* With fewer sides, the cores solve in less time than the factor takes to reach a device. */
     SIDES_WORTH_A_TRANSFER = 64,
 };
@@ -148,6 +149,9 @@ yoke_status yoke_tile_plan_make(const struct yoke_tile_grid *matrix,
     tile = tile ? MAX(tile, howmany(side, MOST_TILES_A_SIDE)) : choose_tile(plan, operands);
     plan->tile = MIN(tile, side);
     plan->room = room_for(plan->tile, plan, operands);
+    /* A skew evens out the work, as low rows have the most. With none, fewer tiles must stream past
+     * each device. */
+    plan->skew = plan->room ? 0 : howmany(plan->device_count, DEVICES_A_SKEW);
 
     const size_t elements = elements_in(plan->tile, operands);
     if (elements > INT_MAX)

@@ -5,9 +5,10 @@
 
 struct yoke_tile_plan {
     int tile;
-    /* Of one backend. Rows of tiles are dealt to them in turn. */
+    /* Of one backend. The tiles of a column are dealt to them in turn. */
     const struct yoke_device *devices[YOKE_MAX_DEVICES];
     int device_count;
+    int skew; /* Each column's deal starts so many devices further on. */
     bool unpinned;
     bool moves; /* Tiles must travel from their home. */
     int room;   /* The tiles that fit on a device, or 0 if all that it needs do. */

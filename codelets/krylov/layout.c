@@ -43,7 +43,9 @@ yoke_status yoke_block_survey(struct yoke_block *block, int base)
     YOKE_TRY(yoke_submit_once(solver, submit_survey, block));
     YOKE_TRY(yoke_fetch(solver->facts));
 
-    const int64_t *facts = solver->home.facts.integers;
+    int64_t *facts = solver->home.facts.integers;
+    if (YOKE_SIMULATED)
+        yoke_simulate_survey(block, facts);
     if (YOKE_RANK_OF(facts[YOKE_FACT_WIDEST]) == YOKE_BAD_ROW)
         return yoke_fail(YOKE_INVALID,
                          "row_starts is wrong at row %d: it must rise from the base, %d, by no "

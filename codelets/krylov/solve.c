@@ -181,6 +181,22 @@ static yoke_status take_runs(struct solve *solve, enum yoke_outcome *outcome)
     }
 }
 
+/* With no residual to go by, one leg takes all the products, in whole rounds. */
+static yoke_status simulate_run(struct solve *solve, enum yoke_outcome *outcome)
+{
+    struct yoke_solver *solver = solve->solver;
+    const int round = solver->iteration->round(solver->options.shadows);
+    solve->run.best = INFINITY;
+    YOKE_TRY(yoke_submit_once(solver, open_run, solve));
+    YOKE_TRY(iterate(solver, solve->goal.limit));
+    YOKE_TRY(yoke_submit_once(solver, keep_if_best, solve));
+    YOKE_TRY(yoke_fetch(solver->progress));
+    solver->home.progress.products = roundup(solve->goal.limit, round);
+    solver->home.progress.best = NAN;
+    *outcome = YOKE_LIMIT;
+    return YOKE_OK;
+}
+
 yoke_status yoke_solver_solve(struct yoke_solver *solver, starpu_data_handle_t b,
                               starpu_data_handle_t x, const struct yoke_goal *goal,
                               struct yoke_report *report)
@@ -188,7 +204,8 @@ yoke_status yoke_solver_solve(struct yoke_solver *solver, starpu_data_handle_t b
     YOKE_TRY(yoke_solver_check_call(solver));
     struct solve solve = {solver, b, x, .goal = goal ? *goal : (struct yoke_goal){0}};
     solve.goal.tolerance = solve.goal.tolerance ? solve.goal.tolerance : YOKE_DEFAULT_TOLERANCE;
-    solve.goal.limit = solve.goal.limit ? solve.goal.limit : YOKE_DEFAULT_LIMIT;
+    if (!solve.goal.limit)
+        solve.goal.limit = YOKE_SIMULATED ? YOKE_SIMULATED_LIMIT : YOKE_DEFAULT_LIMIT;
     if (!solver->is_ready)
         return yoke_fail(YOKE_INVALID, "the solver has no values, as its last update failed");
     if (!(solve.goal.tolerance >= 0) || solve.goal.limit < 0 || solve.goal.limit > YOKE_MAX_EXTENT)
@@ -201,7 +218,7 @@ yoke_status yoke_solver_solve(struct yoke_solver *solver, starpu_data_handle_t b
     YOKE_TRY(yoke_check_vector("x", x, (size_t)solver->rows, sizeof(double), true));
 
     enum yoke_outcome outcome;
-    YOKE_TRY(take_runs(&solve, &outcome));
+    YOKE_TRY((YOKE_SIMULATED ? simulate_run : take_runs)(&solve, &outcome));
     const struct yoke_progress *now = &solver->home.progress;
     *report = (struct yoke_report){outcome, now->products, now->best, solver->preconditioner,
                                    solver->blocks->layout};

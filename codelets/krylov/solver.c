@@ -187,7 +187,7 @@ static yoke_status submit_update(void *context)
 static int64_t worst_diagonal_entry(const struct yoke_solver *solver)
 {
     int64_t worst = YOKE_RANKED(YOKE_FLAW_NONE, 0);
-    for (int i = 0; i < solver->block_count && !solver->product.submit; i++)
+    for (int i = 0; i < solver->block_count && !solver->product.submit && !YOKE_SIMULATED; i++)
         worst = MIN(worst, solver->home.facts.integers[YOKE_FACT_DIAGONAL + i] +
                                solver->blocks[i].span.first_row);
     return worst;

@@ -178,6 +178,11 @@ yoke_status yoke_add_sums(struct yoke_solver *solver);
 yoke_status yoke_probe_symmetry(struct yoke_solver *solver);
 bool yoke_probe_shows_symmetry(const struct yoke_solver *solver);
 
+/* simulated.c */
+
+/* Takes the block's arrays on trust, and needs them in main memory. */
+void yoke_simulate_survey(const struct yoke_block *block, int64_t *facts);
+
 /* solve.c */
 
 yoke_status yoke_load_checks(const struct yoke_block *block);

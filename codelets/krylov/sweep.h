@@ -27,7 +27,7 @@
 /* The parameters of a kernel that sweeps rows, and adds up so many terms. */
 #define SWEEPING(terms, flops, vectors)                                  \
     YOKE_TEAM(LANES), YOKE_LOCAL(double, board, [terms][LANES + 1]),     \
-        YOKE_COST(nx *LANES * 8 * (flops), nx * LANES * 64 * (vectors)), \
+        YOKE_COST(nx *LANES * 8 * (flops), 8.0 * given->span.rows * (vectors)), \
         YOKE_VALUE(struct yoke_span, span)
 
 YOKE_INLINE unsigned scramble(unsigned bits)

@@ -33,7 +33,7 @@ static void register_pieces(const struct run *run)
             const struct field *field = &workload->fields[i];
             const size_t offset = (size_t)first_row(workload, i, part) * row_bytes(field);
             starpu_vector_data_register(
-                &piece_at(run, i, part)->handle, field->host ? STARPU_MAIN_RAM : -1,
+                &piece_at(run, i, part)->handle, field->role == SCRATCH ? -1 : STARPU_MAIN_RAM,
                 field->host ? (uintptr_t)field->host + offset : 0,
                 (uint32_t)(rows_in(workload, i, part) * field->width), element_bytes(field));
         }

@@ -98,11 +98,11 @@ static yoke_status check_memory(const struct yoke_workload *workload)
                            present / 0x1p30);
 }
 
-static yoke_status map_fields(struct yoke_workload *workload, int protection)
+static yoke_status map_fields(struct yoke_workload *workload)
 {
     for (const struct field *field = workload->fields; field->name; field++)
         workload->bytes += host_bytes(field);
-    char *next = mmap(NULL, workload->bytes, protection, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *next = mmap(NULL, workload->bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (next == MAP_FAILED)
         return yoke_fail_no_memory();
     workload->memory = next;
@@ -115,9 +115,9 @@ static yoke_status map_fields(struct yoke_workload *workload, int protection)
 static yoke_status make_data(struct yoke_workload *workload)
 {
     if (yoke_is_simulated())
-        return map_fields(workload, PROT_NONE);
+        return YOKE_OK;
     YOKE_TRY(check_memory(workload));
-    YOKE_TRY(map_fields(workload, PROT_READ | PROT_WRITE));
+    YOKE_TRY(map_fields(workload));
     madvise(workload->memory, workload->bytes, MADV_HUGEPAGE);
     workload->kind->generate(workload);
     yoke_workload_spoil(workload);

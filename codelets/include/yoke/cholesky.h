@@ -19,8 +19,8 @@ enum yoke_triangle { YOKE_LOWER, YOKE_UPPER };
 struct yoke_cholesky_options {
     enum yoke_triangle triangle;
     int tile; /**< The side of a tile, which need not divide the order. 0 chooses one. */
-    /** Leaves placement to the scheduler. Otherwise, under Yoke's own, rows of tiles are dealt to
-     * the devices in turn. */
+    /** Leaves placement to the scheduler. Otherwise, under Yoke's own, each tile belongs to one
+     * device. */
     bool unpinned;
 };
 

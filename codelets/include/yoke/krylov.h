@@ -95,6 +95,10 @@ struct yoke_solver_options {
 #define YOKE_DEFAULT_TOLERANCE 1e-8
 #define YOKE_DEFAULT_LIMIT 100000
 
+/** The default in a simulation. There a solve takes all its limit, rounded up to whole cycles of
+ * the method, and its residual is NaN. */
+#define YOKE_SIMULATED_LIMIT 100
+
 /** A tolerance that goes on for as long as rounding allows. */
 #define YOKE_LEAST_TOLERANCE 1e-300
 

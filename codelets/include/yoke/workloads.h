@@ -29,8 +29,8 @@ bool yoke_workload_at(int index, struct yoke_workload_info *info);
 
 struct yoke_workload;
 
-/** Generates a workload's data in pinned memory, and compiles its kernels. In a simulation the
- * data is only addresses. */
+/** Generates a workload's data in pinned memory, and compiles its kernels. A simulation has
+ * no data. */
 yoke_status yoke_workload_create(const struct yoke_workload_spec *spec,
                                  struct yoke_workload **workload);
 

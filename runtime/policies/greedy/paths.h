@@ -3,23 +3,22 @@
  * takes long, and the figures lag a little. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "policies/greedy/placement.h"
 
-enum { YOKE_PATH_NODES = 1 << 17, YOKE_PATH_EDGES = 4, YOKE_NO_NODE = 0 };
+enum { YOKE_PATH_NODES = 1 << 17, YOKE_PATH_EDGES = 4 };
 
 struct yoke_path_node {
-    const float *seconds; /* NULL once it has been given out. */
+    const float *seconds; /* NULL once it is retired. */
     float path, beyond;   /* With its own time; and without, so far in this sweep. */
-    int priority;         /* Its own, or that of a task that waits for it. */
+    int rank;             /* Its own priority, or that of a task that waits for it. */
     uint32_t back[YOKE_PATH_EDGES]; /* How far before it each predecessor is, or 0. */
 };
 
+/* It starts as zeros. Nodes are numbered from 1, and the oldest are lost if there are too many. */
 struct yoke_paths {
-    uint64_t oldest, newest, cursor; /* Numbers count from 1. The oldest are lost if there are too many. */
-    struct yoke_path_totals {
-        double longest, work;
-    } totals, so_far;
+    uint64_t newest, cursor;
+    uint64_t floor; /* No node up to this one is left. */
+    struct yoke_outlook outlook, so_far;
     struct yoke_path_node nodes[YOKE_PATH_NODES];
 };
 

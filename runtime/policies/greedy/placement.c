@@ -1,23 +1,23 @@
 #include "policies/greedy/placement.h"
 
 #include <math.h>
-#include <stdlib.h>
-#define KNOB(name, value) ({ static double v = -1; if (v < 0) v = getenv(#name) ? atof(getenv(#name)) : value; v; })
 
-/* Data ties a task to a site if going elsewhere adds this share to its cost. */
-#define TIE KNOB(TIE, 0.25)
-/* Cores take a task only if the accelerators have this many times its length of other work. */
-#define CORES_MARGIN KNOB(MARGIN, 2.0)
+#define TRAFFIC_WEIGHT KNOB(CW, 4)
+#define RUN_WEIGHT KNOB(RW, 2)
+#define SLACK_WEIGHT KNOB(SW, 1)
 
 static double copy_seconds(const struct yoke_model *model, uint32_t holders, int to, size_t bytes)
 {
-    double least = holders && !(holders >> to & 1) ? INFINITY : 0;
-    FOR_SITES(from, least > 0 ? holders : 0) {
-        const struct yoke_link link = model->links[from][to];
-        int users = 1;
-        FOR_SITES(other, link.sharers > 1 ? model->accelerators & ~(1U << to) : 0)
-            users += users < link.sharers && model->sites[other].link_busy > 0;
-        least = fmin(least, link.latency + (double)bytes * link.seconds_a_byte * (users > 1 ? 1 + (users - 1) * KNOB(SHARE, 1) : 1) * (model->hosts & (1U << from | 1U << to) ? 1 : KNOB(PEER, 1)));
+    if (!holders || holders & ONLY(to))
+        return 0;
+    int busy_links = 1;
+    FOR_SITES(other, model->accelerators & ~ONLY(to))
+        busy_links += model->sites[other].landing > 0;
+    double least = INFINITY;
+    FOR_SITES(from, holders) {
+        const struct yoke_link *link = &model->links[from][to];
+        const double slowdown = 1 + (fmin(busy_links, link->sharers) - 1) * KNOB(SHARE, 0);
+        least = fmin(least, link->latency + (double)bytes * link->seconds_a_byte * slowdown);
     }
     return least;
 }
@@ -29,154 +29,94 @@ struct yoke_price yoke_price_on(const struct yoke_model *model, const struct yok
     size_t new_bytes = 0;
     for (const struct yoke_need *need = demand->needs; need < demand->needs + demand->count; need++) {
         const double copy = need->reads ? copy_seconds(model, need->holders, site, need->bytes) : 0;
+        /* To write is to take the data from the device where later tasks would have found it. */
+        const bool is_move = need->writes && need->holders & model->accelerators;
         price.copies += copy;
-        /* A copy that is written replaces the one that later tasks would have found. */
-        price.amortised += need->writes && need->holders & model->accelerators ? copy : copy / pow(need->uses, KNOB(EXP, 1));
-        if (need->partner_site != YOKE_NO_SITE)
-            price.amortised += copy_seconds(model, 1U << need->partner_site, site, need->partner_bytes);
-        new_bytes += need->holders >> site & 1 ? 0 : need->bytes;
+        if (!(need->expected & ONLY(site)))
+            price.traffic += is_move ? copy : copy / pow(1 + need->later_uses, KNOB(EXP, 1));
+        price.traffic += KNOB(PW, 1) * copy_seconds(model, need->partner_sites, site, need->bytes);
+        new_bytes += (need->holders | need->expected) & ONLY(site) ? 0 : need->bytes;
     }
-    if (new_bytes > at->free_bytes && model->hosts) {
-        const double eviction = copy_seconds(model, 1U << site, __builtin_ctz(model->hosts), new_bytes - at->free_bytes);
+    if (new_bytes > at->free_bytes) {
+        const double eviction = copy_seconds(model, ONLY(site), 0, new_bytes - at->free_bytes);
         price.copies += eviction;
-        price.amortised += eviction;
+        price.traffic += eviction;
     }
-    price.amortised *= KNOB(COPYW, 1);
     return price;
 }
 
-/* When a site would finish the task, if it could start it after `wait`. */
-static double finish_after(const struct yoke_site *site, struct yoke_price price, double wait)
-{
-    return fmax(wait, price.copies > 0 ? site->link_busy + price.copies : 0) + price.run;
-}
-
-static double drain_of(const struct yoke_site *site)
+double yoke_drain_of(const struct yoke_site *site)
 {
     return site->free_in + site->waiting / site->lanes;
 }
 
-static double mean_drain(const struct yoke_model *model)
+/* The time that all the other tasks would keep the accelerators busy. */
+static double work_beside(const struct yoke_model *model, const struct yoke_demand *demand)
 {
-    double sum = model->unplaced;
-    FOR_SITES(site, model->accelerators)
-        sum += drain_of(&model->sites[site]);
-    return sum / __builtin_popcount(model->accelerators);
+    return fmax(model->outlook.work - demand->path, 0) / __builtin_popcount(model->accelerators);
 }
 
-static bool is_hungrier(const struct yoke_site *a, const struct yoke_site *b)
+static double slack_of(const struct yoke_model *model, const struct yoke_demand *demand)
 {
-    return a->free_in != b->free_in ? a->free_in < b->free_in : a->last_turn < b->last_turn;
+    return fmax(fmax(model->outlook.longest_path - demand->path, KNOB(SPARE, 1) * (work_beside(model, demand) - demand->path)), 0);
 }
 
-int yoke_hungriest(const struct yoke_model *model, uint32_t sites)
+/* From 0, if the longest path alone sets the time left, to 1, if the amount of work does. */
+static double pressure_on(const struct yoke_model *model, const struct yoke_demand *demand)
 {
-    int best = YOKE_NO_SITE;
-    FOR_SITES(site, sites)
-        if (best == YOKE_NO_SITE || is_hungrier(&model->sites[site], &model->sites[best]))
-            best = (int)site;
-    return best;
+    const double work = work_beside(model, demand);
+    return work < model->outlook.longest_path ? work / model->outlook.longest_path : work > 0;
 }
 
-struct bid {
-    int site;
-    double score;
-};
-
-static void bid(struct bid *best, int site, double score)
+static double cost_of(const struct yoke_model *model, const struct yoke_demand *demand, int site, double wait, double slack)
 {
-    if (best->site == YOKE_NO_SITE || score < best->score)
-        *best = (struct bid){site, score};
-}
-
-/* A result stays where the last one was made, however small it is, which keeps a chain together. */
-static uint32_t holders_of_results(const struct yoke_model *model, const struct yoke_demand *demand)
-{
-    const struct yoke_need *largest = NULL;
-    for (const struct yoke_need *need = demand->needs; need < demand->needs + demand->count; need++)
-        if (need->writes && (!largest || need->bytes > largest->bytes))
-            largest = need;
-    return largest ? largest->holders & model->accelerators : 0;
-}
-
-static int home_among(const struct yoke_model *model, const struct yoke_demand *demand,
-                      const struct yoke_price prices[])
-{
-    const uint32_t sites = demand->eligible & model->accelerators, results = holders_of_results(model, demand);
-    double least = INFINITY;
-    FOR_SITES(site, sites)
-        least = fmin(least, prices[site].amortised + prices[site].run);
-    uint32_t near = 0;
-    FOR_SITES(site, sites)
-        near |= (uint32_t)(prices[site].amortised + prices[site].run <= least * (1 + TIE)) << site;
-    if (!KNOB(STICK, 0) || !(results & sites)) near = near; else near = results & sites;
-    near = near & results ? near & results : near;
-    if (KNOB(POOL, 1) && near == model->accelerators && near & (near - 1))
-        return YOKE_NO_SITE;
-    struct bid best = {YOKE_NO_SITE, 0};
-    FOR_SITES(site, near)
-        bid(&best, (int)site, drain_of(&model->sites[site]) + KNOB(HW, 1) * prices[site].amortised);
-    return best.site;
-}
-
-static void price_all(const struct yoke_model *model, const struct yoke_demand *demand, struct yoke_price prices[])
-{
-    FOR_SITES(site, demand->eligible)
-        prices[site] = yoke_price_on(model, demand, (int)site);
-}
-
-int yoke_home_of(const struct yoke_model *model, const struct yoke_demand *demand)
-{
-    struct yoke_price prices[YOKE_MAX_SITES];
-    price_all(model, demand, prices);
-    return home_among(model, demand, prices);
-}
-
-/* The wait of a task that goes before all that is less urgent. */
-static double wait_on(const struct yoke_site *site, const struct yoke_demand *demand)
-{
-    return site->running + demand->slack * (drain_of(site) - site->running);
+    const struct yoke_site *at = &model->sites[site];
+    const struct yoke_price price = yoke_price_on(model, demand, site);
+    const double delay = fmax(wait, price.copies > 0 ? at->link_busy + price.copies : 0) + price.run;
+    const bool host = model->hosts & ONLY(site);
+    const double occupancy = host ? KNOB(CORE, 0) * price.run / at->lanes : price.run;
+    const double urgency = slack > 0 ? delay / (delay + SLACK_WEIGHT * slack) : 1;
+    return delay * urgency + (TRAFFIC_WEIGHT * urgency + KNOB(CW2, 4) * (1 - urgency)) * price.traffic + RUN_WEIGHT * pressure_on(model, demand) * occupancy;
 }
 
 int yoke_place(const struct yoke_model *model, const struct yoke_demand *demand)
 {
-    struct yoke_price prices[YOKE_MAX_SITES];
-    price_all(model, demand, prices);
-    int home = home_among(model, demand, prices);
-
-    /* A copy also holds up other tasks, so it counts again. */
-    struct bid soonest = {YOKE_NO_SITE, 0}, cheapest = soonest, cores = soonest;
-    FOR_SITES(site, demand->eligible & model->accelerators) {
+    const double slack = slack_of(model, demand);
+    int best = YOKE_NO_SITE;
+    double least = INFINITY;
+    FOR_SITES(site, demand->eligible) {
         const struct yoke_site *at = &model->sites[site];
-        bid(&soonest, (int)site, finish_after(at, prices[site], wait_on(at, demand)) + KNOB(AGAIN, 1) * prices[site].amortised);
-        bid(&cheapest, (int)site, at->running + prices[site].amortised + prices[site].run);
+        const double wait = demand->rank > at->next_rank ? at->free_in + KNOB(JUMP, 0) * at->waiting / at->lanes : yoke_drain_of(at);
+        const double cost = cost_of(model, demand, site, wait, slack);
+        best = best == YOKE_NO_SITE || cost < least ? site : best;
+        least = fmin(cost, least);
     }
-    FOR_SITES(site, demand->eligible & model->hosts)
-        bid(&cores, (int)site, finish_after(&model->sites[site], prices[site], drain_of(&model->sites[site])));
-
-    const double slack = demand->suits_cores ? fmin(mean_drain(model) / CORES_MARGIN, (demand->leeway + demand->spare * KNOB(SPARE, 0.1)) / KNOB(LEE, 2)) : 0;
-    if (cores.site != YOKE_NO_SITE && (cheapest.site == YOKE_NO_SITE || cores.score < cheapest.score + slack))
-        return cores.site;
-    if (home == YOKE_NO_SITE)
-        return home;
-    const struct yoke_site *at = &model->sites[home];
-    const double at_home = finish_after(at, prices[home], wait_on(at, demand)) + KNOB(AGAIN, 1) * prices[home].amortised;
-    return at_home - soonest.score > demand->leeway * KNOB(URGENT, 0.25) + demand->spare * KNOB(SP2, 0.1) ? soonest.site : home;
+    return best;
 }
 
 bool yoke_theft_pays(const struct yoke_model *model, const struct yoke_demand *demand, int thief,
-                     int victim, bool is_next)
+                     int victim, bool is_first)
 {
-    if (!(demand->eligible >> thief & 1))
+    if (!(demand->eligible & ONLY(thief)))
         return false;
-    const struct yoke_price price = yoke_price_on(model, demand, thief);
-    const double finish = finish_after(&model->sites[thief], price, model->sites[thief].free_in);
-    if (model->hosts >> thief & 1)
-        return (finish + price.amortised) * KNOB(THEFT, 2) < mean_drain(model) && finish * KNOB(TLEE, 4) < demand->leeway + demand->spare * KNOB(SPARE, 0.1);
-    if (victim == YOKE_NO_SITE)
+    const struct yoke_site *from = &model->sites[victim], *to = &model->sites[thief];
+    const double wait = is_first ? from->free_in : fmax(yoke_drain_of(from) - demand->seconds[from->kind] / from->lanes, from->free_in);
+    double slack = slack_of(model, demand);
+    if (model->accelerators & ONLY(thief))
+        slack *= is_first ? KNOB(FS, 1) : 1 - KNOB(IDLE, 1) * pressure_on(model, demand);
+    return cost_of(model, demand, thief, to->free_in, slack) < cost_of(model, demand, victim, wait, slack);
+}
+
+bool yoke_copies_give_way(const struct yoke_model *model, const struct yoke_demand *demand, int site)
+{
+    const struct yoke_price price = yoke_price_on(model, demand, site);
+    const struct yoke_site *at = &model->sites[site];
+    if (price.copies == 0)
+        return false;
+    if (at->landing && at->link_busy > KNOB(FIFO, 0.8) * at->free_in && price.copies > KNOB(LONG, 4) * price.run)
         return true;
-    const struct yoke_site *from = &model->sites[victim];
-    const struct yoke_price kept = yoke_price_on(model, demand, victim);
-    const double limit = finish_after(from, kept, is_next ? from->free_in : drain_of(from) - kept.run / from->lanes);
-    return finish + KNOB(AG2, 1) * price.amortised + (is_next ? demand->leeway * KNOB(NLEE, 0.1) : 0) < limit + KNOB(AG2, 1) * kept.amortised;
+    int landing = at->landing;
+    FOR_SITES(other, yoke_all_sites(model) & ~ONLY(site))
+        landing += model->links[other][site].sharers > 1 || model->hosts & (ONLY(other) | ONLY(site)) ? model->sites[other].landing : 0;
+    return landing >= KNOB(LAND, 2) && pressure_on(model, demand) < KNOB(PRESS, 1) && slack_of(model, demand) > KNOB(GW, 2) * landing * price.copies;
 }

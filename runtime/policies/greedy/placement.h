@@ -5,23 +5,29 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
+#define KNOB(name, value) ({ static double v = -1; if (v < 0) v = getenv(#name) ? atof(getenv(#name)) : value; v; })
 
 enum { YOKE_MAX_SITES = 32, YOKE_MAX_KINDS = 8, YOKE_MAX_NEEDS = 64, YOKE_NO_SITE = -1 };
 
-#define FOR_SITES(site, set)                                                               \
-    for (uint32_t site##_left = (set), site; site##_left && (site = __builtin_ctz(site##_left), 1); \
-         site##_left &= site##_left - 1)
+/* A set of sites has a bit for each. */
+#define ONLY(site) (1U << (site))
+#define FOR_SITES(site, set)                                                    \
+    for (int site##_left = (int)(set), site;                                    \
+         site##_left && ((site) = __builtin_ctz((unsigned)site##_left), true); \
+         site##_left &= ~(int)ONLY(site))
 
 /* A memory, and the workers that compute on it. */
 struct yoke_site {
-    int kind;          /* Sites of one kind run a task equally fast. */
-    int lanes;         /* The tasks that it runs at once at full speed: one, or the host's cores. */
-    int tasks;         /* That it has been given, and not finished. */
-    double free_in;    /* Until it could start one more. */
-    double running;    /* Until it could start one that jumps its queue. */
-    double link_busy;  /* Until its planned copies have landed. */
-    double waiting;    /* The work that is meant for it, but could still go elsewhere. */
-    size_t free_bytes; /* Beyond this, something must be evicted. */
+    int kind;           /* Sites of one kind run a task equally fast. */
+    int lanes;          /* The tasks that it runs at once at full speed: one, or the host's cores. */
+    int tasks;          /* That it has been given, and not finished. */
+    int landing;        /* Those of them whose data is on its way. */
+    double free_in;     /* Until it could start one more. */
+    double link_busy;   /* Until its planned copies have landed. */
+    double waiting;     /* The work that is meant for it, but could still go elsewhere. */
+    int next_rank;      /* Of the most urgent of that work. */
+    size_t free_bytes;  /* Beyond this, something must be evicted. */
     uint64_t last_turn; /* When it was last given a task. */
 };
 
@@ -30,56 +36,61 @@ struct yoke_link {
     int sharers; /* The devices whose copies may slow this one's. */
 };
 
+/* The tasks that no worker has been given yet, ready or not, each at its fastest. */
+struct yoke_outlook {
+    double work, longest_path;
+};
+
 struct yoke_model {
     uint32_t hosts, accelerators;
     struct yoke_site sites[YOKE_MAX_SITES];
     struct yoke_link links[YOKE_MAX_SITES][YOKE_MAX_SITES]; /* From, to. */
-    double unplaced; /* The work that waits for any accelerator. */
-    uint64_t turns;
+    struct yoke_outlook outlook;
 };
 
 /* A task's use of one piece of data. */
 struct yoke_need {
     size_t bytes;
-    uint32_t holders; /* Where it is up to date, once planned copies land. */
+    uint32_t holders;  /* Where it is up to date, or on its way. */
+    uint32_t expected; /* Where other tasks will bring it. */
     bool reads, writes;
-    int uses; /* The tasks that use it, which share the cost of a copy. */
-    /* A later task will use this with other data, which is or will be on `partner_site`. */
-    int partner_site;
-    size_t partner_bytes;
+    int later_uses; /* By other tasks, which would share the cost of a copy. */
+    /* A later task will use this with other data, which is being made on these sites. */
+    uint32_t partner_sites;
 };
 
 struct yoke_demand {
     uint32_t eligible;
     double seconds[YOKE_MAX_KINDS];
-    /* The share of the waiting work that is more urgent, and so gives this task slack. */
-    double slack;
-    double leeway, spare;
-    bool suits_cores; /* An accelerator gains less on it than on other tasks. */
+    int rank;    /* The highest priority of the task and of those that wait for it. */
+    double path; /* The longest that begins with it. */
     int count;
     struct yoke_need needs[YOKE_MAX_NEEDS];
 };
 
-/* What a task costs on a site. */
+/* What a task takes on a site. */
 struct yoke_price {
-    double copies;    /* Until its data is there. */
-    double amortised; /* Its own share of that, and the copies that it makes later tasks need. */
     double run;
+    double copies;  /* Until its data is there. */
+    double traffic; /* Its share of the copies that this choice adds, now and later. */
 };
+
+static inline uint32_t yoke_all_sites(const struct yoke_model *model)
+{
+    return model->hosts | model->accelerators;
+}
 
 struct yoke_price yoke_price_on(const struct yoke_model *model, const struct yoke_demand *demand, int site);
 
-/* The site where a task that has become ready should wait, or YOKE_NO_SITE if any accelerator is
- * as good as another. */
+/* Until the site has done all that it has, and all that waits for it. */
+double yoke_drain_of(const struct yoke_site *site);
+
+/* The site for which a task that has become ready should wait. */
 int yoke_place(const struct yoke_model *model, const struct yoke_demand *demand);
 
-/* The accelerator that the task's data ties it to, or YOKE_NO_SITE. */
-int yoke_home_of(const struct yoke_model *model, const struct yoke_demand *demand);
-
-/* Of `sites`, the one that most needs more work. */
-int yoke_hungriest(const struct yoke_model *model, uint32_t sites);
-
-/* Whether `thief` should take a task that waits for `victim`, which may be YOKE_NO_SITE. If it
- * `is_next` there, the thief must finish it sooner, and otherwise before the victim runs dry. */
+/* Whether `thief` should take a task that waits for `victim`, first or last in its line. */
 bool yoke_theft_pays(const struct yoke_model *model, const struct yoke_demand *demand, int thief,
-                     int victim, bool is_next);
+                     int victim, bool is_first);
+
+/* Whether the task's copies should wait until others have landed. */
+bool yoke_copies_give_way(const struct yoke_model *model, const struct yoke_demand *demand, int site);

@@ -28,7 +28,7 @@ static double busy_streams(const struct yoke_model *model, const struct yoke_dem
 static double bytes_missing(const struct yoke_model *model, const struct yoke_demand *demand, int site)
 {
     (void)model;
-    return bytes_on(demand, UINT32_MAX) - bytes_on(demand, 1U << site);
+    return bytes_on(demand, UINT32_MAX) - bytes_on(demand, ONLY(site));
 }
 
 /* `pick` chooses between two holders' times. */
@@ -37,7 +37,7 @@ static double transfer_seconds(const struct yoke_model *model, const struct yoke
 {
     double seconds = 0;
     for (const struct yoke_need *need = demand->needs; need < demand->needs + demand->count; need++) {
-        if (!need->holders || need->holders >> site & 1)
+        if (!need->holders || need->holders & ONLY(site))
             continue;
         double seconds_a_byte = NAN;
         FOR_SITES(from, need->holders)
@@ -69,14 +69,14 @@ int yoke_place_by_rule(const struct yoke_rule *rule, const struct yoke_model *mo
     const uint32_t sites = demand->eligible & model->accelerators;
     uint32_t qualified = rule->follows_data ? 0 : sites;
     FOR_SITES(site, sites)
-        if (bytes_on(demand, 1U << site) > QUALIFYING_SHARE * bytes_on(demand, UINT32_MAX))
-            qualified |= 1U << site;
+        if (bytes_on(demand, ONLY(site)) > QUALIFYING_SHARE * bytes_on(demand, UINT32_MAX))
+            qualified |= ONLY(site);
     int best = __builtin_ctz(sites);
     double least = INFINITY;
     FOR_SITES(site, qualified ? qualified : sites) {
-        const double score = qualified ? rule->score(model, demand, (int)site) : 0;
+        const double score = qualified ? rule->score(model, demand, site) : 0;
         if (score < least || (score == least && model->sites[site].last_turn < model->sites[best].last_turn)) {
-            best = (int)site;
+            best = site;
             least = score;
         }
     }

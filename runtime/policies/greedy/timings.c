@@ -15,11 +15,27 @@ static const struct speed {
 /* A time that has not been confirmed is halved each time that so many tasks have avoided it. */
 #define DOUBT_TASKS 16.0
 
-struct yoke_task_class *yoke_task_class_of(struct yoke_timings *timings, uint64_t key)
+/* Eight to an octave. */
+static uint64_t bucket_of(double size)
 {
-    struct yoke_task_class *class = &timings->classes[key % COUNT_OF(timings->classes)];
-    if (class->key != key)
-        *class = (struct yoke_task_class){.key = key};
+    int exponent;
+    const double fraction = frexp(size, &exponent);
+    return (uint64_t)(16 * (exponent + fraction));
+}
+
+struct yoke_task_class *yoke_task_class_of(struct yoke_timings *timings, uintptr_t codelet, double flops, double bytes)
+{
+    enum { PROBES = 4 };
+    const uint64_t key = hash_word(hash_word(hash_word(0, codelet), bucket_of(flops)), bucket_of(bytes));
+    struct yoke_task_class *class;
+    for (unsigned i = 0; i < PROBES; i++) {
+        class = &timings->classes[(key + i) % COUNT_OF(timings->classes)];
+        if (class->key == key)
+            return class;
+        if (!class->key)
+            break;
+    }
+    *class = (struct yoke_task_class){key, (float)flops, (float)bytes};
     return class;
 }
 
@@ -42,14 +58,14 @@ static double measured(const struct yoke_timing *timing, double guessed)
     return timing->count == 2 ? lesser : fmaxf(lesser, fminf(fmaxf(samples[0], samples[1]), samples[2]));
 }
 
-void yoke_task_class_estimate(struct yoke_task_class *class, double flops, double bytes, int kinds,
-                              unsigned cores, double seconds[])
+void yoke_task_class_estimate(struct yoke_task_class *class, int kinds, unsigned cores, double seconds[])
 {
+    const double flops = class->flops, bytes = class->bytes;
     double accelerated = INFINITY;
     for (int kind = 0; kind < kinds; kind++) {
         const struct yoke_timing *timing = &class->timings[kind];
         const bool is_core = cores >> kind & 1;
-        seconds[kind] = guess(is_core ? of_a_core : of_an_accelerator, flops, bytes);
+        seconds[kind] = guess(is_core ? of_a_core : of_an_accelerator, is_core ? flops : flops * KNOB(COLD, 5), bytes);
         if (timing->count)
             seconds[kind] = measured(timing, seconds[kind]);
         if (!is_core)

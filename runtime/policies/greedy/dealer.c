@@ -1,0 +1,184 @@
+#include "policies/greedy/dealer.h"
+
+#include "policies/queue.h"
+#include "support/util.h"
+
+#include <limits.h>
+#include <math.h>
+#include <stdio.h>
+
+/* An accelerator has a task that runs, one queued behind it, and two whose data is on its way. */
+#define WINDOW KNOB(WINDOW, 4)
+
+struct candidate {
+    struct starpu_task *task;
+    struct yoke_task_class *class;
+    struct yoke_demand demand;
+};
+
+void yoke_dealer_look(struct yoke_dealer *dealer)
+{
+    dealer->now = seconds_now();
+    yoke_paths_sweep(&dealer->future.paths);
+    dealer->model.outlook = dealer->future.paths.outlook;
+    yoke_loads_refresh(&dealer->loads, &dealer->sites, dealer->now, &dealer->model);
+}
+
+static void consider(struct yoke_dealer *dealer, struct starpu_task *task, struct candidate *candidate)
+{
+    candidate->task = task;
+    candidate->class = yoke_future_demand(&dealer->future, &dealer->sites, &dealer->model, task, &candidate->demand);
+}
+
+/* The lines */
+
+static void note_change(struct yoke_dealer *dealer, int site, double seconds)
+{
+    const struct yoke_heap *line = &dealer->lines[site];
+    struct yoke_site *at = &dealer->model.sites[site];
+    at->waiting = line->count ? at->waiting + seconds : 0;
+    at->next_rank = line->count ? line->tickets[0].priority : INT_MIN;
+}
+
+static bool join_line(struct yoke_dealer *dealer, int site, const struct candidate *candidate)
+{
+    const struct yoke_price price = yoke_price_on(&dealer->model, &candidate->demand, site);
+    const struct yoke_ticket ticket = {candidate->task, candidate->demand.rank, (float)fmax(price.run, KNOB(TW, 1) * price.traffic), ++dealer->turns};
+    if (!yoke_heap_push(&dealer->lines[site], ticket))
+        return false;
+    note_change(dealer, site, ticket.seconds);
+    dealer->waiting++;
+    yoke_future_expect(candidate->task, site);
+    return true;
+}
+
+/* The most urgent, or else one of the least: the heap's last leaf. */
+static const struct yoke_ticket *end_of(const struct yoke_heap *line, bool is_first)
+{
+    return &line->tickets[is_first ? 0 : line->count - 1];
+}
+
+static void leave_line(struct yoke_dealer *dealer, int site, bool is_first)
+{
+    struct yoke_heap *line = &dealer->lines[site];
+    const double seconds = end_of(line, is_first)->seconds;
+    if (is_first)
+        yoke_heap_pop(line);
+    else
+        line->count--;
+    note_change(dealer, site, -seconds);
+    dealer->waiting--;
+}
+
+/* Giving tasks out */
+
+static struct yoke_deal give(struct yoke_dealer *dealer, const struct candidate *candidate, int site)
+{
+    struct yoke_site *at = &dealer->model.sites[site];
+    const struct yoke_price price = yoke_price_on(&dealer->model, &candidate->demand, site);
+    const int worker = yoke_sites_choose_worker(&dealer->sites, site, candidate->task);
+    const double lands_at = price.copies > 0 ? dealer->now + at->link_busy + price.copies : 0;
+    if (worker != YOKE_ANY_WORKER)
+        yoke_loads_add(&dealer->loads, worker, (struct yoke_given_task){candidate->task, candidate->class, price.run, lands_at, 0});
+    at->last_turn = ++dealer->turns;
+    yoke_task_class_note_choice(candidate->class, at->kind);
+    yoke_future_expect(candidate->task, site);
+    yoke_future_remove(&dealer->future, candidate->task);
+    if (KNOB(TRACE, 0)) fprintf(stderr, "G %.2f %s p%d site %d run %.2f copy %.2f free %.2f wait %zu path %.1f of %.1f work %.1f %lx\n", 1e3 * dealer->now, starpu_task_get_name(candidate->task), candidate->demand.rank, site, 1e3 * price.run, 1e3 * price.copies, 1e3 * at->free_in, (size_t)dealer->waiting, 1e3*candidate->demand.path, 1e3*dealer->model.outlook.longest_path, 1e3*dealer->model.outlook.work, (long)candidate->task->tag_id); // TRACE
+    return (struct yoke_deal){candidate->task, worker, candidate->demand.rank};
+}
+
+double yoke_dealer_least_copies(struct yoke_dealer *dealer, struct starpu_task *task)
+{
+    struct candidate candidate;
+    consider(dealer, task, &candidate);
+    double least = INFINITY;
+    FOR_SITES(site, dealer->model.accelerators)
+        least = fmin(least, yoke_price_on(&dealer->model, &candidate.demand, site).copies);
+    return least;
+}
+
+bool yoke_dealer_place(struct yoke_dealer *dealer, struct starpu_task *task, const struct yoke_rule *rule, struct yoke_deal *deal)
+{
+    struct candidate candidate;
+    consider(dealer, task, &candidate);
+    if (!(candidate.demand.eligible & dealer->model.accelerators)) {
+        yoke_future_remove(&dealer->future, task);
+        *deal = (struct yoke_deal){task, YOKE_ANY_WORKER, candidate.demand.rank};
+        return true;
+    }
+    const int site = rule ? yoke_place_by_rule(rule, &dealer->model, &candidate.demand) : yoke_place(&dealer->model, &candidate.demand);
+    if (!rule && join_line(dealer, site, &candidate))
+        return false;
+    *deal = give(dealer, &candidate, site);
+    return true;
+}
+
+static bool has_room(const struct yoke_dealer *dealer, int site)
+{
+    const int workers = dealer->sites.staffs[site].count;
+    return dealer->model.sites[site].tasks < (dealer->model.hosts & ONLY(site) ? workers : MAX(WINDOW, workers));
+}
+
+/* Of `sites`, the one whose line begins with the most urgent task, or else the one that takes longest to drain. YOKE_NO_SITE if all are empty. */
+static int foremost(const struct yoke_dealer *dealer, uint32_t sites, bool by_urgency)
+{
+    int best = YOKE_NO_SITE;
+    double most = -INFINITY;
+    FOR_SITES(site, sites) {
+        const struct yoke_site *at = &dealer->model.sites[site];
+        const double score = by_urgency ? at->next_rank : yoke_drain_of(at);
+        if (dealer->lines[site].count && score > most) {
+            best = site;
+            most = score;
+        }
+    }
+    return best;
+}
+
+static int least_busy(const struct yoke_model *model, uint32_t sites)
+{
+    int best = __builtin_ctz(sites);
+    FOR_SITES(site, sites)
+        best = model->sites[site].free_in < model->sites[best].free_in ? site : best;
+    return best;
+}
+
+/* Takes the task at one end of a line, which may be the site's own, if that is wise. */
+static bool take(struct yoke_dealer *dealer, int site, int line, bool is_first, struct candidate *candidate)
+{
+    if (line == YOKE_NO_SITE || !dealer->lines[line].count)
+        return false;
+    consider(dealer, end_of(&dealer->lines[line], is_first)->task, candidate);
+    if ((line != site && !yoke_theft_pays(&dealer->model, &candidate->demand, site, line, is_first)) || yoke_copies_give_way(&dealer->model, &candidate->demand, site))
+        return false;
+    leave_line(dealer, line, is_first);
+    return true;
+}
+
+static bool find_task_for(struct yoke_dealer *dealer, int site, struct candidate *candidate)
+{
+    const uint32_t all = yoke_all_sites(&dealer->model);
+    const int urgent = foremost(dealer, all, true);
+    const bool is_idle = !dealer->lines[site].count;
+    if (KNOB(URG, 1) && urgent != YOKE_NO_SITE && (is_idle || dealer->model.sites[urgent].next_rank > dealer->model.sites[site].next_rank) && take(dealer, site, urgent, true, candidate))
+        return true;
+    return is_idle ? take(dealer, site, foremost(dealer, all, false), false, candidate) : take(dealer, site, site, true, candidate);
+}
+
+bool yoke_dealer_next(struct yoke_dealer *dealer, uint32_t *hopeful, struct yoke_deal *deal)
+{
+    struct candidate candidate;
+    FOR_SITES(site, *hopeful)
+        *hopeful &= has_room(dealer, site) ? ~0U : ~ONLY(site);
+    while (*hopeful && dealer->waiting) {
+        const int owner = foremost(dealer, *hopeful, true);
+        const int site = owner == YOKE_NO_SITE ? least_busy(&dealer->model, *hopeful) : owner;
+        if (find_task_for(dealer, site, &candidate)) {
+            *deal = give(dealer, &candidate, site);
+            return true;
+        }
+        *hopeful &= ~ONLY(site);
+    }
+    return false;
+}

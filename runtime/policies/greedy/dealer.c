@@ -16,6 +16,14 @@ struct candidate {
     struct yoke_demand demand;
 };
 
+void yoke_dealer_survey(struct yoke_dealer *dealer)
+{
+    yoke_sites_survey(&dealer->sites, &dealer->model);
+    dealer->future.timings.kinds = dealer->sites.kinds;
+    FOR_SITES(site, dealer->model.hosts)
+        dealer->future.timings.core_kinds |= 1U << dealer->model.sites[site].kind;
+}
+
 void yoke_dealer_look(struct yoke_dealer *dealer)
 {
     dealer->now = seconds_now();
@@ -81,7 +89,7 @@ static struct yoke_deal give(struct yoke_dealer *dealer, const struct candidate 
     if (worker != YOKE_ANY_WORKER)
         yoke_loads_add(&dealer->loads, worker, (struct yoke_given_task){candidate->task, candidate->class, price.run, lands_at, 0});
     at->last_turn = ++dealer->turns;
-    yoke_task_class_note_choice(candidate->class, at->kind);
+    yoke_timings_note_choice(candidate->class, at->kind);
     yoke_future_expect(candidate->task, site);
     yoke_future_remove(&dealer->future, candidate->task);
     if (KNOB(TRACE, 0)) fprintf(stderr, "G %.2f %s p%d site %d run %.2f copy %.2f free %.2f wait %zu path %.1f of %.1f work %.1f %lx\n", 1e3 * dealer->now, starpu_task_get_name(candidate->task), candidate->demand.rank, site, 1e3 * price.run, 1e3 * price.copies, 1e3 * at->free_in, (size_t)dealer->waiting, 1e3*candidate->demand.path, 1e3*dealer->model.outlook.longest_path, 1e3*dealer->model.outlook.work, (long)candidate->task->tag_id); // TRACE

@@ -24,6 +24,9 @@ struct yoke_deal {
     int worker, rank;
 };
 
+/* Once, when the workers have started. */
+void yoke_dealer_survey(struct yoke_dealer *dealer);
+
 /* Comes before each of the calls below. */
 void yoke_dealer_look(struct yoke_dealer *dealer);
 

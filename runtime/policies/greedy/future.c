@@ -42,12 +42,10 @@ static size_t bytes_of(struct starpu_task *task)
 }
 
 /* Each group has a codelet of its own, and all have one name. */
-static struct yoke_task_class *estimate(struct yoke_future *future, const struct yoke_sites *sites, struct starpu_task *task, size_t bytes, double seconds[])
+static struct yoke_task_class *class_of(struct yoke_future *future, struct starpu_task *task, size_t bytes)
 {
     const uintptr_t codelet = task->cl->name ? (uintptr_t)task->cl->name : (uintptr_t)task->cl;
-    struct yoke_task_class *class = yoke_task_class_of(&future->timings, codelet, task->flops, (double)bytes);
-    yoke_task_class_estimate(class, sites->kinds, sites->core_kinds, seconds);
-    return class;
+    return yoke_timings_class(&future->timings, codelet, task->flops, (double)bytes);
 }
 
 static void part(struct note *note)
@@ -77,10 +75,9 @@ static void pair_inputs(struct starpu_task *task)
     }
 }
 
-void yoke_future_add(struct yoke_future *future, const struct yoke_sites *sites, struct starpu_task *task)
+void yoke_future_add(struct yoke_future *future, struct starpu_task *task)
 {
-    double seconds[YOKE_MAX_KINDS];
-    const float *least = &estimate(future, sites, task, bytes_of(task), seconds)->least;
+    const float *least = &class_of(future, task, bytes_of(task))->least;
     const uint64_t node = yoke_paths_add(&future->paths, least, task->priority);
     task->sched_data = (void *)(uintptr_t)node;
     pair_inputs(task);
@@ -141,12 +138,14 @@ struct yoke_task_class *yoke_future_demand(struct yoke_future *future, const str
     const struct yoke_path_node *node = yoke_paths_find(&future->paths, (uintptr_t)task->sched_data);
     const size_t bytes = bytes_of(task);
     demand->eligible = yoke_sites_able(sites, model, task, bytes);
-    demand->rank = node ? node->rank : task->priority;
+    demand->rank = node && KNOB(INH, 0) ? node->rank : task->priority;
     demand->path = node ? node->path : model->outlook.longest_path;
     demand->count = 0;
     FOR_SHARED_BUFFERS(i, task) {
         if (demand->count < YOKE_MAX_NEEDS)
             demand->needs[demand->count++] = need_of(task, i);
     }
-    return estimate(future, sites, task, bytes, demand->seconds);
+    struct yoke_task_class *class = class_of(future, task, bytes);
+    yoke_timings_estimate(&future->timings, class, demand->seconds);
+    return class;
 }

@@ -12,7 +12,7 @@ struct yoke_future {
 };
 
 /* These take over `sched_data`, in the task and in its handles. */
-void yoke_future_add(struct yoke_future *future, const struct yoke_sites *sites, struct starpu_task *task);
+void yoke_future_add(struct yoke_future *future, struct starpu_task *task);
 void yoke_future_remove(struct yoke_future *future, struct starpu_task *task);
 
 /* The task is likely to run on `site`, and bring its data there. */

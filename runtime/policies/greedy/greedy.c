@@ -39,7 +39,7 @@ static bool has_choice(const struct starpu_task *task)
     if (!greedy->is_surveyed) {
         yoke_lock(&lock);
         if (!greedy->is_surveyed)
-            yoke_sites_survey(&dealer->sites, &dealer->model);
+            yoke_dealer_survey(dealer);
         greedy->is_surveyed = true;
         yoke_unlock(&lock);
     }
@@ -158,7 +158,7 @@ void yoke_greedy_see_task(struct starpu_task *task)
     if (!has_choice(task))
         return;
     yoke_lock(&lock);
-    yoke_future_add(&greedy->dealer.future, &greedy->dealer.sites, task);
+    yoke_future_add(&greedy->dealer.future, task);
     yoke_unlock(&lock);
 }
 
@@ -198,7 +198,7 @@ void yoke_greedy_see_end(struct starpu_task *task, unsigned context)
     yoke_lock(&lock);
     struct yoke_given_task *given = yoke_loads_find(&dealer->loads, worker, task);
     if (given && given->started_at)
-        yoke_task_class_note_time(given->class, dealer->model.sites[starpu_worker_get_memory_node((unsigned)worker)].kind, seconds_now() - given->started_at);
+        yoke_timings_note_time(&dealer->future.timings, given->class, dealer->model.sites[starpu_worker_get_memory_node((unsigned)worker)].kind, seconds_now() - given->started_at);
     if (given && KNOB(TRACE, 0)) fprintf(stderr, "E %.2f %s p%d site %d from %.2f tag %lx\n", 1e3 * seconds_now(), starpu_task_get_name(task), task->priority, starpu_worker_get_memory_node(worker), 1e3 * given->started_at, (long)task->tag_id); // TRACE
     if (given)
         yoke_loads_remove(&dealer->loads, worker, given);

@@ -75,6 +75,11 @@ static double cost_of(const struct yoke_model *model, const struct yoke_demand *
     const double delay = fmax(wait, price.copies > 0 ? at->link_busy + price.copies : 0) + price.run;
     const bool host = model->hosts & ONLY(site);
     const double occupancy = host ? KNOB(CORE, 0) * price.run / at->lanes : price.run;
+    double ready = 0;
+    FOR_SITES(other, model->accelerators)
+        ready += yoke_drain_of(&model->sites[other]) / __builtin_popcount(model->accelerators);
+    const double p = pressure_on(model, demand);
+    slack = host ? fmin(slack * KNOB(CS, 1), KNOB(BC, 2) * ready) : (1 - p) * slack + p * fmin(slack, KNOB(BA, 10) * ready);
     const double urgency = slack > 0 ? delay / (delay + SLACK_WEIGHT * slack) : 1;
     return delay * urgency + (TRAFFIC_WEIGHT * urgency + KNOB(CW2, 4) * (1 - urgency)) * price.traffic + RUN_WEIGHT * pressure_on(model, demand) * occupancy;
 }
@@ -88,8 +93,10 @@ int yoke_place(const struct yoke_model *model, const struct yoke_demand *demand)
         const struct yoke_site *at = &model->sites[site];
         const double wait = demand->rank > at->next_rank ? at->free_in + KNOB(JUMP, 0) * at->waiting / at->lanes : yoke_drain_of(at);
         const double cost = cost_of(model, demand, site, wait, slack);
-        best = best == YOKE_NO_SITE || cost < least ? site : best;
-        least = fmin(cost, least);
+        if (best == YOKE_NO_SITE || cost < least * 0.98) {
+            best = site;
+            least = cost;
+        }
     }
     return best;
 }

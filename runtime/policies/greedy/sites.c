@@ -28,7 +28,6 @@ static void add_site(struct yoke_sites *sites, struct yoke_model *model, unsigne
         kind = are_alike(worker, sites->staffs[site].workers[0]) ? model->sites[site].kind : kind;
     sites->kinds = MAX(sites->kinds, kind + 1);
     const bool is_host = starpu_worker_get_type(worker) == STARPU_CPU_WORKER;
-    sites->core_kinds |= (unsigned)is_host << kind;
     *(is_host ? &model->hosts : &model->accelerators) |= ONLY(node);
     sites->staffs[node].where = STARPU_WORKER_TO_MASK(starpu_worker_get_type(worker));
     model->sites[node].kind = kind;

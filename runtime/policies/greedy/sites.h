@@ -7,7 +7,6 @@
 
 struct yoke_sites {
     int kinds;
-    unsigned core_kinds; /* A bit for each kind that is the host's. */
     struct yoke_staff {
         uint32_t where; /* The workers' type, as in a codelet. */
         int count, workers[STARPU_NMAXWORKERS];

@@ -9,21 +9,26 @@ static const struct speed {
     double launch, flops, bytes;
 } of_a_core = {1e-6, 5e10, 1e10}, of_an_accelerator = {20e-6, 5e12, 1e12};
 
-/* What a core is feared to take, where only an accelerator's time is known. */
+/* What a core is feared to take for a task that declares no flops, beside an accelerator. */
 #define CORE_SLOWDOWN 20
 
 /* A time that has not been confirmed is halved each time that so many tasks have avoided it. */
-#define DOUBT_TASKS 16.0
+#define DOUBT_TASKS KNOB(DOUBT, 16)
+
+static double guess(struct speed speed, const struct yoke_task_class *class)
+{
+    return speed.launch + fmax(class->flops / speed.flops * (speed.flops > 1e12 ? KNOB(COLD, 5) : 1), class->bytes / speed.bytes);
+}
 
 /* Eight to an octave. */
 static uint64_t bucket_of(double size)
 {
     int exponent;
     const double fraction = frexp(size, &exponent);
-    return (uint64_t)(16 * (exponent + fraction));
+    return (uint64_t)(int64_t)(8 * (exponent + 2 * fraction));
 }
 
-struct yoke_task_class *yoke_task_class_of(struct yoke_timings *timings, uintptr_t codelet, double flops, double bytes)
+struct yoke_task_class *yoke_timings_class(struct yoke_timings *timings, uintptr_t codelet, double flops, double bytes)
 {
     enum { PROBES = 4 };
     const uint64_t key = hash_word(hash_word(hash_word(0, codelet), bucket_of(flops)), bucket_of(bytes));
@@ -35,51 +40,36 @@ struct yoke_task_class *yoke_task_class_of(struct yoke_timings *timings, uintptr
         if (!class->key)
             break;
     }
-    *class = (struct yoke_task_class){key, (float)flops, (float)bytes};
+    *class = (struct yoke_task_class){.key = key, .flops = (float)flops, .bytes = (float)bytes};
+    class->least = (float)guess(of_an_accelerator, class);
     return class;
 }
 
-static double guess(struct speed speed, double flops, double bytes)
-{
-    return speed.launch + fmax(flops / speed.flops, bytes / speed.bytes);
-}
-
-static double doubted(const struct yoke_timing *timing, double seconds, double guessed)
-{
-    return fmin(seconds, fmax(guessed, seconds * exp2(-timing->passed_over / DOUBT_TASKS)));
-}
-
 /* Mishaps only ever add time. So of two samples the lesser counts, and of three the middle. */
-static double measured(const struct yoke_timing *timing, double guessed)
+static float measured(const struct yoke_timing *timing)
 {
-    const float *samples = timing->samples, lesser = fminf(samples[0], samples[1]);
-    if (timing->count == 1)
-        return doubted(timing, samples[0], guessed);
-    return timing->count == 2 ? lesser : fmaxf(lesser, fminf(fmaxf(samples[0], samples[1]), samples[2]));
+    const float *samples = timing->samples, lesser = MIN(samples[0], samples[1]);
+    if (timing->count < 3)
+        return timing->count == 1 ? samples[0] : lesser;
+    return MAX(lesser, MIN(MAX(samples[0], samples[1]), samples[2]));
 }
 
-void yoke_task_class_estimate(struct yoke_task_class *class, int kinds, unsigned cores, double seconds[])
+void yoke_timings_estimate(const struct yoke_timings *timings, const struct yoke_task_class *class, double seconds[])
 {
-    const double flops = class->flops, bytes = class->bytes;
-    double accelerated = INFINITY;
-    for (int kind = 0; kind < kinds; kind++) {
+    struct speed core = of_a_core;
+    core.flops = timings->core_flops ? timings->core_flops : core.flops;
+    for (int kind = 0; kind < timings->kinds; kind++) {
         const struct yoke_timing *timing = &class->timings[kind];
-        const bool is_core = cores >> kind & 1;
-        seconds[kind] = guess(is_core ? of_a_core : of_an_accelerator, is_core ? flops : flops * KNOB(COLD, 5), bytes);
-        if (timing->count)
-            seconds[kind] = measured(timing, seconds[kind]);
-        if (!is_core)
-            accelerated = fmin(accelerated, seconds[kind] - of_an_accelerator.launch);
+        const bool is_core = timings->core_kinds >> kind & 1;
+        const double guessed = guess(is_core ? core : of_an_accelerator, class);
+        const double feared = is_core && !class->flops ? CORE_SLOWDOWN * (class->least - of_an_accelerator.launch) : 0;
+        seconds[kind] = timing->count ? measured(timing) : MAX(guessed, feared);
+        if (timing->count < 2 && seconds[kind] > guessed)
+            seconds[kind] = fmax(guessed, seconds[kind] * exp2(-timing->passed_over / DOUBT_TASKS));
     }
-    for (int kind = 0; kind < kinds && flops == 0 && isfinite(accelerated); kind++)
-        if (cores >> kind & 1 && !class->timings[kind].count)
-            seconds[kind] = doubted(&class->timings[kind], fmax(CORE_SLOWDOWN * accelerated, seconds[kind]), seconds[kind]);
-    class->least = INFINITY;
-    for (int kind = 0; kind < kinds; kind++)
-        class->least = fminf(class->least, (float)seconds[kind]);
 }
 
-void yoke_task_class_note_choice(struct yoke_task_class *class, int kind)
+void yoke_timings_note_choice(struct yoke_task_class *class, int kind)
 {
     for (int other = 0; other < YOKE_MAX_KINDS; other++) {
         int *passed_over = &class->timings[other].passed_over;
@@ -87,8 +77,14 @@ void yoke_task_class_note_choice(struct yoke_task_class *class, int kind)
     }
 }
 
-void yoke_task_class_note_time(struct yoke_task_class *class, int kind, double seconds)
+void yoke_timings_note_time(struct yoke_timings *timings, struct yoke_task_class *class, int kind, double seconds)
 {
     struct yoke_timing *timing = &class->timings[kind];
     *timing = (struct yoke_timing){{(float)seconds, timing->samples[0], timing->samples[1]}, MIN(timing->count + 1, 3), 0};
+    class->least = measured(timing);
+    for (int other = 0; other < timings->kinds; other++)
+        if (class->timings[other].count)
+            class->least = MIN(class->least, measured(&class->timings[other]));
+    if (timings->core_kinds >> kind & 1 && seconds > 0)
+        timings->core_flops = MAX(timings->core_flops, class->flops / seconds);
 }

@@ -1,5 +1,4 @@
-/* A part stays on one GPU, so each large input crosses a bus once, and is finished before the next.
- * Parts are dealt by the speed of the GPUs' links, and joins go to the GPU that is nearest to the
+/* A part stays on one GPU, so each large input crosses a bus once. Parts are dealt by the speed of the GPUs' links, and joins go to the GPU that is nearest to the
  * rest. Worker i is GPU i. */
 
 #include "placement/hand.h"
@@ -46,19 +45,16 @@ static void deal_parts(const struct trial *trial, int hub, int parts, int *owner
     }
 }
 
-struct yoke_workload_placement place_by_hand(const struct yoke_workload *workload,
-                                             const struct trial *trial)
+const int *place_by_hand(const struct yoke_workload *workload, const struct trial *trial)
 {
     const struct yoke_workload_shape shape = yoke_workload_shape(workload);
     const int hub = most_central(trial->gpus);
     int owners[YOKE_WORKLOAD_MAX_PARTS];
     deal_parts(trial, hub, shape.parts, owners);
     int *workers = allocate((size_t)shape.tasks * sizeof *workers);
-    int *priorities = allocate((size_t)shape.tasks * sizeof *priorities);
     for (int task = 0; task < shape.tasks; task++) {
         const int part = yoke_workload_part_of(workload, task);
         workers[task] = part < 0 ? hub : owners[part];
-        priorities[task] = -part;
     }
-    return (struct yoke_workload_placement){workers, priorities};
+    return workers;
 }

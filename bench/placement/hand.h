@@ -8,6 +8,5 @@
 /* All the GPUs, or half of them. */
 enum { WORKLOAD_TACTICS = 2 };
 
-/* Follows the trial's tactic. The placement lasts until the process ends. */
-struct yoke_workload_placement place_by_hand(const struct yoke_workload *workload,
-                                             const struct trial *trial);
+/* A worker for each task, by the trial's tactic. */
+const int *place_by_hand(const struct yoke_workload *workload, const struct trial *trial);

@@ -18,10 +18,8 @@ void run_workload(struct trial *trial)
     must(yoke_workload_create(
         &(struct yoke_workload_spec){.name = trial->subject.name, .size = trial->subject.size},
         &workload));
-    struct yoke_workload_placement placement;
-    if (trial->tactic)
-        placement = place_by_hand(workload, trial);
-    must(yoke_workload_run(workload, trial->tactic ? &placement : NULL, &trial->found.seconds));
+    const int *workers = trial->tactic ? place_by_hand(workload, trial) : NULL;
+    must(yoke_workload_run(workload, workers, &trial->found.seconds));
 
     const struct yoke_workload_shape shape = yoke_workload_shape(workload);
     trial->found.input_bytes = (double)shape.input_bytes;

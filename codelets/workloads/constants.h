@@ -13,7 +13,7 @@
 
 /* cg and mul. */
 #define YOKE_CG_STEPS 50
-#define YOKE_MULTIPLIED_ROWS 2 /* By one team. */
+#define YOKE_MULTIPLIED_ROWS 4 /* By one team. */
 #define YOKE_JOINED_PARTS 16   /* By one launch. */
 
 struct yoke_row_block {

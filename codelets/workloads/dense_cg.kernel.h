@@ -9,12 +9,11 @@ static inline float ratio(double above, double below)
 }
 
 YOKE_KERNEL(yoke_dense_cg_start, YOKE_IN(float, b), YOKE_OUT(float, x), YOKE_OUT(float, r),
-            YOKE_OUT(float, p), YOKE_OUT(float, q), YOKE_SUM(double, rr), YOKE_COST(2 * nx, 20 * nx))
+            YOKE_OUT(float, p), YOKE_OUT(float, q), YOKE_COST(0, 20 * nx))
 {
     YOKE_FOR(i) {
         x[i] = q[i] = 0;
         r[i] = p[i] = b[i];
-        YOKE_REDUCE(rr, (double)b[i] * b[i]);
     }
 }
 
@@ -22,11 +21,11 @@ YOKE_KERNEL(yoke_dense_cg_start, YOKE_IN(float, b), YOKE_OUT(float, x), YOKE_OUT
 #define TAKE(k) which == k ? part_##k[place]:
 
 /* Copies the parts of q from `first_part` on. The range also covers the rows of earlier launches,
- * so that the last one's p·q is whole. */
+ * so that the last one's sums are whole. */
 YOKE_KERNEL(yoke_dense_cg_join, PART(0), PART(1), PART(2), PART(3), PART(4), PART(5), PART(6),
             PART(7), PART(8), PART(9), PART(10), PART(11), PART(12), PART(13), PART(14), PART(15),
-            YOKE_IN(float, p), YOKE_INOUT(float, q), YOKE_SUM(double, pq),
-            YOKE_VALUE(struct yoke_joining, joining), YOKE_COST(2 * nx, 12 * nx))
+            YOKE_IN(float, p), YOKE_IN(float, r), YOKE_INOUT(float, q), YOKE_SUM(double, pq), YOKE_SUM(double, rr),
+            YOKE_VALUE(struct yoke_joining, joining), YOKE_COST(4 * nx, 16 * nx))
 {
     YOKE_FOR(i) {
         const int part = (int)((((int64_t)i + 1) * joining.parts - 1) / joining.rows);
@@ -37,6 +36,7 @@ YOKE_KERNEL(yoke_dense_cg_join, PART(0), PART(1), PART(2), PART(3), PART(4), PAR
                TAKE(8) TAKE(9) TAKE(10) TAKE(11) TAKE(12) TAKE(13) TAKE(14) TAKE(15) q[i];
         // clang-format on
         YOKE_REDUCE(pq, (double)p[i] * q[i]);
+        YOKE_REDUCE(rr, (double)r[i] * r[i]);
     }
 }
 

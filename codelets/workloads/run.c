@@ -10,12 +10,13 @@
 
 struct piece {
     starpu_data_handle_t handle;
-    bool is_due[STARPU_MAXNODES]; /* Under a placement: its latest value is there, or will be. */
+    bool is_due[STARPU_MAXNODES]; /* Where tasks are pinned: its latest value is there, or will be. */
 };
 
 struct run {
     const struct yoke_workload *workload;
-    const struct yoke_workload_placement *placement;
+    const int *workers; /* Or NULL. */
+    bool has_one_device;
     struct piece *pieces; /* Each field has room for one a part. */
 };
 
@@ -86,16 +87,18 @@ static yoke_status send_ahead(const struct run *run, struct use use, unsigned no
 static yoke_status submit(const struct run *run, uint32_t index)
 {
     const struct task *task = &run->workload->tasks[index];
-    const struct yoke_workload_placement *placement = run->placement;
-    const int worker = placement ? placement->workers[index] : -1;
-    const int priority = placement && placement->priorities ? placement->priorities[index] : 0;
+    const int worker = run->workers ? run->workers[index] : -1;
+    /* Finishing a part while the next arrives leaves the least to do after the last. A scheduler
+     * that has devices to choose from gets no such hint. */
+    const bool is_ordered = (run->workers || run->has_one_device) && !run->workload->kind->repeats;
+    const int priority = is_ordered ? -task->part : STARPU_DEFAULT_PRIO;
     struct starpu_data_descr accesses[MAX_USES];
     int count = 0;
     for (; count < MAX_USES && task->uses[count].mode; count++) {
         const struct use use = task->uses[count];
         accesses[count] =
             (struct starpu_data_descr){piece_at(run, use.field, use.part)->handle, use.mode};
-        if (placement)
+        if (run->workers)
             YOKE_TRY(send_ahead(run, use, starpu_worker_get_memory_node((unsigned)worker)));
     }
     /* With no value, the list ends one argument early. */
@@ -105,10 +108,47 @@ static yoke_status submit(const struct run *run, uint32_t index)
                             &task->value, task->value_size, 0);
 }
 
-static yoke_status compute(const struct run *run)
+static yoke_status submit_from(const struct run *run, uint32_t first)
 {
-    for (uint32_t i = 0; i < run->workload->task_count; i++)
+    for (uint32_t i = first; i < run->workload->task_count; i++)
         YOKE_TRY(submit(run, i));
+    return YOKE_OK;
+}
+
+static yoke_status submit_loop(void *argument)
+{
+    const struct run *run = argument;
+    return submit_from(run, run->workload->loop_start);
+}
+
+static bool has_one_device(void)
+{
+    int count = 0;
+    for (int i = 0; i < yoke_machine.device_count; i++)
+        count += yoke_machine.devices[i].backend == yoke_machine.ranking[0]->backend;
+    return count == 1;
+}
+
+/* With nothing to place, the loop is replayed, and a GPU runs its parts side by side. */
+static yoke_status repeat_loop(struct run *run)
+{
+    const int repeats = run->workload->kind->repeats;
+    if (!repeats || !run->has_one_device) {
+        for (int i = 0; i < repeats; i++)
+            YOKE_TRY(submit_loop(run));
+        return YOKE_OK;
+    }
+    struct yoke_recording *loop;
+    YOKE_TRY(yoke_record(submit_loop, run, YOKE_BRANCHED, &loop));
+    const yoke_status status = yoke_replay(loop, repeats, NULL);
+    yoke_recording_destroy(loop);
+    return status;
+}
+
+static yoke_status compute(struct run *run)
+{
+    YOKE_TRY(submit_from(run, 0));
+    YOKE_TRY(repeat_loop(run));
     const int pieces = piece_count(run->workload, 0);
     for (int part = 0; part < pieces; part++)
         YOKE_TRY(deliver(piece_at(run, 0, part)->handle, STARPU_MAIN_RAM));
@@ -119,28 +159,26 @@ static yoke_status compute(const struct run *run)
     return YOKE_OK;
 }
 
-static yoke_status check_call(const struct yoke_workload *workload,
-                              const struct yoke_workload_placement *placement)
+static yoke_status check_call(const struct yoke_workload *workload, const int *workers)
 {
     YOKE_TRY(yoke_require_running());
     if (!yoke_may_wait() || yoke_current_recording)
         return yoke_fail(YOKE_INVALID, "a workload's run waits, so it has no place in a task, a "
                                        "callback or a recording");
-    for (uint32_t i = 0; placement && i < workload->task_count; i++)
-        if ((unsigned)placement->workers[i] >= starpu_worker_get_count())
+    for (uint32_t i = 0; workers && i < workload->task_count; i++)
+        if ((unsigned)workers[i] >= starpu_worker_get_count())
             return yoke_fail(YOKE_INVALID, "task %u is placed on worker %d, and there are %u", i,
-                             placement->workers[i], starpu_worker_get_count());
+                             workers[i], starpu_worker_get_count());
     return YOKE_OK;
 }
 
-yoke_status yoke_workload_run(struct yoke_workload *workload,
-                              const struct yoke_workload_placement *placement, double *seconds)
+yoke_status yoke_workload_run(struct yoke_workload *workload, const int *workers, double *seconds)
 {
-    YOKE_TRY(check_call(workload, placement));
+    YOKE_TRY(check_call(workload, workers));
     AUTO_FREE struct piece *pieces = calloc((size_t)workload->parts * MAX_FIELDS, sizeof *pieces);
     if (!pieces)
         return yoke_fail_no_memory();
-    const struct run run = {workload, placement, pieces};
+    struct run run = {workload, workers, has_one_device(), pieces};
     register_pieces(&run);
     const double began = yoke_seconds();
     const yoke_status status = compute(&run);

@@ -193,7 +193,7 @@ struct yoke_workload_shape yoke_workload_shape(const struct yoke_workload *workl
 
 int yoke_workload_part_of(const struct yoke_workload *workload, int task)
 {
-    return workload->tasks[task].part;
+    return (unsigned)task < workload->task_count ? workload->tasks[task].part : NO_PART;
 }
 
 void *yoke_workload_data(const struct yoke_workload *workload, const char *name)

@@ -5,7 +5,7 @@
 #include "support/util.h"
 #include "yoke/workloads.h"
 
-enum { MAX_FIELDS = 12, MAX_USES = YOKE_JOINED_PARTS + 3, NO_PART = -1 };
+enum { MAX_FIELDS = 12, MAX_USES = YOKE_JOINED_PARTS + 5, NO_PART = -1 };
 
 enum element { FLOATS, DOUBLES, INTS };
 
@@ -54,6 +54,7 @@ struct yoke_workload {
 
     struct task *tasks;
     uint32_t task_count, task_capacity;
+    uint32_t loop_start; /* The tasks from here on are those that repeat. */
     bool lost_a_task; /* For lack of memory. */
 
     void *memory; /* All that the host has of the fields. */
@@ -66,6 +67,7 @@ struct workload_kind {
     struct yoke_workload_info info;
     long small_size;
     int parts;
+    int repeats; /* Of its loop, after the first time. */
     void (*lay_out)(struct yoke_workload *workload); /* Fills in the fields. */
     void (*list_tasks)(struct yoke_workload *workload);
     void (*generate)(const struct yoke_workload *workload);

@@ -19,7 +19,7 @@ static void check_shapes(size_t element_size)
     for (int i = 0; i < COUNT_OF(shapes); i++)
         for (enum yoke_triangle triangle = YOKE_LOWER; triangle <= YOKE_UPPER; triangle++)
             check_tiles(shapes[i][0], shapes[i][2], element_size,
-                        (struct yoke_cholesky_options){triangle, shapes[i][1]});
+                        (struct yoke_cholesky_options){.triangle = triangle, .tile = shapes[i][1]});
 }
 
 static void expect_minor(struct dense matrix, int minor)
@@ -78,7 +78,7 @@ Test(tiles, under_starpus_policies)
     static const char *const policies[] = {"lws", "dmdas"};
     for (int i = 0; i < COUNT_OF(policies); i++) {
         start_with((struct yoke_options){.scheduler = policies[i]});
-        check_tiles(203, 5, sizeof(double), (struct yoke_cholesky_options){(unsigned)i, 32});
+        check_tiles(203, 5, sizeof(double), (struct yoke_cholesky_options){.triangle = (unsigned)i, .tile = 32});
         stop();
     }
 }

@@ -39,7 +39,8 @@ void yoke_workload_destroy(struct yoke_workload *workload);
 
 struct yoke_workload_shape {
     long size;
-    int parts, tasks;
+    int parts;
+    int tasks; /**< Those of a loop count once. */
     size_t input_bytes, result_bytes;
 };
 
@@ -52,17 +53,13 @@ int yoke_workload_part_of(const struct yoke_workload *workload, int task);
  * that name. codelets/workloads/ has the names and the types. */
 void *yoke_workload_data(const struct yoke_workload *workload, const char *name);
 
-/** A static placement. Inputs are prefetched in the order of the tasks that read them, and what
- * a task writes leaves at once for its readers' devices. */
-struct yoke_workload_placement {
-    const int *workers;    /**< One for each task. */
-    const int *priorities; /**< The same, or NULL. */
-};
-
 /** Runs the graph, and gives the @p seconds from its first task's submission until the result is on
- * the host. No device has any data at the start. With a NULL @p placement the scheduler decides. */
-yoke_status yoke_workload_run(struct yoke_workload *workload,
-                              const struct yoke_workload_placement *placement, double *seconds);
+ * the host. No device has any data at the start.
+ *
+ * With NULL for @p workers the scheduler places the tasks. Otherwise it has a worker for each.
+ * Inputs are then prefetched in the order of their readers, and what a task writes leaves at once
+ * for its readers' devices. */
+yoke_status yoke_workload_run(struct yoke_workload *workload, const int *workers, double *seconds);
 
 struct yoke_workload_verdict {
     double total; /**< The sum of the result's elements. */

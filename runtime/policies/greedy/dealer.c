@@ -51,7 +51,7 @@ static void note_change(struct yoke_dealer *dealer, int site, double seconds)
 static bool join_line(struct yoke_dealer *dealer, int site, const struct candidate *candidate)
 {
     const struct yoke_price price = yoke_price_on(&dealer->model, &candidate->demand, site);
-    const struct yoke_ticket ticket = {candidate->task, candidate->demand.rank, (float)fmax(price.run, KNOB(TW, 1) * price.traffic), ++dealer->turns};
+    const struct yoke_ticket ticket = {candidate->task, candidate->demand.rank, (float)fmax(price.run, price.unplanned), ++dealer->turns};
     if (!yoke_heap_push(&dealer->lines[site], ticket))
         return false;
     note_change(dealer, site, ticket.seconds);
@@ -90,8 +90,7 @@ static struct yoke_deal give(struct yoke_dealer *dealer, const struct candidate 
         yoke_loads_add(&dealer->loads, worker, (struct yoke_given_task){candidate->task, candidate->class, price.run, lands_at, 0});
     at->last_turn = ++dealer->turns;
     yoke_timings_note_choice(candidate->class, at->kind);
-    yoke_future_expect(candidate->task, site);
-    yoke_future_remove(&dealer->future, candidate->task);
+    yoke_future_remove(&dealer->future, candidate->task, site);
     if (KNOB(TRACE, 0)) fprintf(stderr, "G %.2f %s p%d site %d run %.2f copy %.2f free %.2f wait %zu path %.1f of %.1f work %.1f %lx\n", 1e3 * dealer->now, starpu_task_get_name(candidate->task), candidate->demand.rank, site, 1e3 * price.run, 1e3 * price.copies, 1e3 * at->free_in, (size_t)dealer->waiting, 1e3*candidate->demand.path, 1e3*dealer->model.outlook.longest_path, 1e3*dealer->model.outlook.work, (long)candidate->task->tag_id); // TRACE
     return (struct yoke_deal){candidate->task, worker, candidate->demand.rank};
 }
@@ -111,7 +110,7 @@ bool yoke_dealer_place(struct yoke_dealer *dealer, struct starpu_task *task, con
     struct candidate candidate;
     consider(dealer, task, &candidate);
     if (!(candidate.demand.eligible & dealer->model.accelerators)) {
-        yoke_future_remove(&dealer->future, task);
+        yoke_future_remove(&dealer->future, task, STARPU_MAIN_RAM);
         *deal = (struct yoke_deal){task, YOKE_ANY_WORKER, candidate.demand.rank};
         return true;
     }

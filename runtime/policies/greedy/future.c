@@ -11,6 +11,7 @@ struct note {
     int uses;
     uint64_t writer;      /* The last, as a node of the paths. */
     uint32_t expected;    /* Where its latest value is, or will be, for the tasks placed so far. */
+    uint32_t readers, former_readers; /* Of its latest value, and of the one before. */
     struct note *partner; /* The other large input of a task that reads it. It points back. */
 };
 
@@ -94,15 +95,20 @@ void yoke_future_add(struct yoke_future *future, struct starpu_task *task)
     }
 }
 
-void yoke_future_remove(struct yoke_future *future, struct starpu_task *task)
+void yoke_future_remove(struct yoke_future *future, struct starpu_task *task, int site)
 {
     if (!task->sched_data)
         return;
+    yoke_future_expect(task, site);
     yoke_paths_retire(&future->paths, (uintptr_t)task->sched_data);
     task->sched_data = NULL;
     FOR_SHARED_BUFFERS(i, task) {
         struct note *note = note_of(task, i);
-        if (!note || --note->uses)
+        if (!note)
+            continue;
+        note->former_readers = writes(task, i) ? note->readers : note->former_readers;
+        note->readers = writes(task, i) ? 0 : note->readers | ONLY(site);
+        if (--note->uses)
             continue;
         part(note);
         free(note);
@@ -117,6 +123,12 @@ void yoke_future_expect(struct starpu_task *task, int site)
         if (note)
             note->expected = ONLY(site) | (writes(task, i) ? 0 : note->expected);
     }
+}
+
+uint32_t yoke_future_readers(struct starpu_task *task, unsigned buffer)
+{
+    const struct note *note = note_of(task, buffer);
+    return note && writes(task, buffer) ? note->former_readers : 0;
 }
 
 static struct yoke_need need_of(struct starpu_task *task, unsigned buffer)

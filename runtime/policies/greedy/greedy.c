@@ -10,10 +10,13 @@
 #include <string.h>
 
 /* A long copy is worth putting off for a share of its time, to see the tasks that follow. */
-#define PATIENCE_SHARE KNOB(PAT, 0.02)
+#define PATIENCE_SHARE KNOB(PAT, 0.05)
 #define LEAST_PATIENCE 20e-6
 #define MOST_PATIENCE 300e-6
 enum { MOST_PUT_OFF = 64 };
+
+/* A copy that no task asks for must not be left waiting for room. */
+enum { MOST_SENT_AHEAD = 1 << 20, ROOM_TO_SEND_AHEAD = 64 << 20 };
 
 /* Idle workers look this often for a task that waits behind an overdue one. */
 #define SECONDS_BETWEEN_LOOKS 100e-6
@@ -155,6 +158,8 @@ struct starpu_task *yoke_greedy_pop(unsigned context)
 
 void yoke_greedy_see_task(struct starpu_task *task)
 {
+    if (!task->cl) /* As for an acquire. */
+        yoke_greedy_see_wait(task->sched_ctx);
     if (!has_choice(task))
         return;
     yoke_lock(&lock);
@@ -185,7 +190,24 @@ void yoke_greedy_see_start(struct starpu_task *task, unsigned context)
         given->started_at = seconds_now();
     yoke_unlock(&lock);
     if (has_landed)
-        deal();
+        greedy->has_news = true;
+}
+
+/* In a loop, a small result goes at once to those that read the last one, while their next task
+ * may still wait for other inputs. */
+static void send_ahead(struct starpu_task *task)
+{
+    for (unsigned i = 0; i < STARPU_TASK_GET_NBUFFERS(task); i++) {
+        starpu_data_handle_t handle = STARPU_TASK_GET_HANDLE(task, i);
+        if (!(STARPU_TASK_GET_MODE(task, i) & STARPU_W) || starpu_data_get_size(handle) > MOST_SENT_AHEAD)
+            continue;
+        yoke_lock(&lock);
+        const uint32_t readers = yoke_future_readers(task, i) & greedy->dealer.model.accelerators;
+        yoke_unlock(&lock);
+        FOR_SITES(site, readers)
+            if (!starpu_data_is_on_node(handle, (unsigned)site) && (size_t)starpu_memory_get_available((unsigned)site) > ROOM_TO_SEND_AHEAD)
+                starpu_data_prefetch_on_node(handle, (unsigned)site, true);
+    }
 }
 
 void yoke_greedy_see_end(struct starpu_task *task, unsigned context)
@@ -203,6 +225,8 @@ void yoke_greedy_see_end(struct starpu_task *task, unsigned context)
     if (given)
         yoke_loads_remove(&dealer->loads, worker, given);
     yoke_unlock(&lock);
+    if (given && !rule && starpu_get_prefetch_flag())
+        send_ahead(task);
     greedy->has_news = true;
 }
 

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #define TRAFFIC_WEIGHT KNOB(CW, 4)
-#define RUN_WEIGHT KNOB(RW, 2)
+#define RUN_WEIGHT KNOB(RW, 4)
 #define SLACK_WEIGHT KNOB(SW, 1)
 
 static double copy_seconds(const struct yoke_model *model, uint32_t holders, int to, size_t bytes)
@@ -29,12 +29,14 @@ struct yoke_price yoke_price_on(const struct yoke_model *model, const struct yok
     size_t new_bytes = 0;
     for (const struct yoke_need *need = demand->needs; need < demand->needs + demand->count; need++) {
         const double copy = need->reads ? copy_seconds(model, need->holders, site, need->bytes) : 0;
-        /* To write is to take the data from the device where later tasks would have found it. */
-        const bool is_move = need->writes && need->holders & model->accelerators;
+        /* The first copy to an accelerator serves later tasks too. Any other is this one's doing. */
+        const bool is_first = !((need->holders | need->expected) & model->accelerators);
         price.copies += copy;
-        if (!(need->expected & ONLY(site)))
-            price.traffic += is_move ? copy : copy / pow(1 + need->later_uses, KNOB(EXP, 1));
-        price.traffic += KNOB(PW, 1) * copy_seconds(model, need->partner_sites, site, need->bytes);
+        if (!(need->expected & ONLY(site))) {
+            price.unplanned += copy;
+            price.traffic += is_first ? copy / (1 + need->later_uses) : need->writes ? copy * KNOB(MOVE, 1) : copy / pow(1 + need->later_uses, KNOB(EXP, 0));
+        }
+        price.traffic += KNOB(PW, 2) * copy_seconds(model, need->partner_sites, site, need->bytes);
         new_bytes += (need->holders | need->expected) & ONLY(site) ? 0 : need->bytes;
     }
     if (new_bytes > at->free_bytes) {
@@ -79,7 +81,7 @@ static double cost_of(const struct yoke_model *model, const struct yoke_demand *
     FOR_SITES(other, model->accelerators)
         ready += yoke_drain_of(&model->sites[other]) / __builtin_popcount(model->accelerators);
     const double p = pressure_on(model, demand);
-    slack = host ? fmin(slack * KNOB(CS, 1), KNOB(BC, 2) * ready) : (1 - p) * slack + p * fmin(slack, KNOB(BA, 10) * ready);
+    slack = host ? fmin(slack * KNOB(CS, 1), KNOB(BC, 6) * ready) : (1 - p) * slack + p * fmin(slack, KNOB(BA, 10) * ready);
     const double urgency = slack > 0 ? delay / (delay + SLACK_WEIGHT * slack) : 1;
     return delay * urgency + (TRAFFIC_WEIGHT * urgency + KNOB(CW2, 4) * (1 - urgency)) * price.traffic + RUN_WEIGHT * pressure_on(model, demand) * occupancy;
 }
@@ -120,10 +122,8 @@ bool yoke_copies_give_way(const struct yoke_model *model, const struct yoke_dema
     const struct yoke_site *at = &model->sites[site];
     if (price.copies == 0)
         return false;
-    if (at->landing && at->link_busy > KNOB(FIFO, 0.8) * at->free_in && price.copies > KNOB(LONG, 4) * price.run)
-        return true;
     int landing = at->landing;
     FOR_SITES(other, yoke_all_sites(model) & ~ONLY(site))
         landing += model->links[other][site].sharers > 1 || model->hosts & (ONLY(other) | ONLY(site)) ? model->sites[other].landing : 0;
-    return landing >= KNOB(LAND, 2) && pressure_on(model, demand) < KNOB(PRESS, 1) && slack_of(model, demand) > KNOB(GW, 2) * landing * price.copies;
+    return landing >= KNOB(LAND, 3) && pressure_on(model, demand) < KNOB(PRESS, 1) && slack_of(model, demand) > KNOB(GW, 2) * landing * price.copies;
 }

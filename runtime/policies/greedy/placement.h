@@ -72,6 +72,7 @@ struct yoke_demand {
 struct yoke_price {
     double run;
     double copies;  /* Until its data is there. */
+    double unplanned; /* The part of that which no other task has asked for. */
     double traffic; /* Its share of the copies that this choice adds, now and later. */
 };
 

@@ -3,6 +3,7 @@
 #include "support/util.h"
 
 #include <math.h>
+#include <string.h>
 
 /* First guesses. They err on the fast side, or a kind of site would never be tried. */
 static const struct speed {
@@ -45,13 +46,13 @@ struct yoke_task_class *yoke_timings_class(struct yoke_timings *timings, uintptr
     return class;
 }
 
-/* Mishaps only ever add time. So of two samples the lesser counts, and of three the middle. */
+/* Mishaps only ever add time, so the least sample counts. */
 static float measured(const struct yoke_timing *timing)
 {
-    const float *samples = timing->samples, lesser = MIN(samples[0], samples[1]);
-    if (timing->count < 3)
-        return timing->count == 1 ? samples[0] : lesser;
-    return MAX(lesser, MIN(MAX(samples[0], samples[1]), samples[2]));
+    float least = timing->samples[0];
+    for (int i = 1; i < timing->count; i++)
+        least = MIN(least, timing->samples[i]);
+    return least;
 }
 
 void yoke_timings_estimate(const struct yoke_timings *timings, const struct yoke_task_class *class, double seconds[])
@@ -80,7 +81,9 @@ void yoke_timings_note_choice(struct yoke_task_class *class, int kind)
 void yoke_timings_note_time(struct yoke_timings *timings, struct yoke_task_class *class, int kind, double seconds)
 {
     struct yoke_timing *timing = &class->timings[kind];
-    *timing = (struct yoke_timing){{(float)seconds, timing->samples[0], timing->samples[1]}, MIN(timing->count + 1, 3), 0};
+    memmove(timing->samples + 1, timing->samples, (YOKE_SAMPLES - 1) * sizeof *timing->samples);
+    timing->samples[0] = (float)seconds;
+    timing->count = MIN(timing->count + 1, YOKE_SAMPLES);
     class->least = measured(timing);
     for (int other = 0; other < timings->kinds; other++)
         if (class->timings[other].count)

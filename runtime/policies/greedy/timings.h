@@ -3,13 +3,15 @@
 
 #include "policies/greedy/placement.h"
 
+enum { YOKE_SAMPLES = 4 };
+
 /* The tasks of one codelet, on data of about one size. */
 struct yoke_task_class {
     uint64_t key;
     float flops, bytes; /* Of the first that came. The flops are 0 if it did not say. */
     float least;        /* On the fastest kind of site that has run one, or else a guess. */
     struct yoke_timing {
-        float samples[3]; /* The latest first. */
+        float samples[YOKE_SAMPLES]; /* The latest first. */
         int count;
         int passed_over; /* The tasks that have gone elsewhere since one came here. */
     } timings[YOKE_MAX_KINDS];

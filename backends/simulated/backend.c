@@ -1,6 +1,7 @@
 /* The GPUs and cores of a simulated machine, under the names of the backends that they stand for. */
 
 #include "simulated/machines.h"
+#include "simulated/pulse.h"
 #include "simulated/timing.h"
 #include "support/error.h"
 #include "support/util.h"
@@ -40,12 +41,14 @@ static yoke_status open_device(struct yoke_device *device)
     if (!device->accelerator)
         device->memory = (size_t)yoke_simulated_machine->host_gib << 30;
     has_started = true;
+    yoke_pulse_start();
     return YOKE_OK;
 }
 
 static void close_device(struct yoke_device *device)
 {
     (void)device;
+    yoke_pulse_stop();
 }
 
 static yoke_status drain(struct yoke_device *device)

@@ -29,7 +29,7 @@ static int most_central(int gpus)
  * of the GPUs is every other one. */
 static void deal_parts(const struct trial *trial, int hub, int parts, int *owners)
 {
-    const int stride = trial->tactic;
+    const int stride = trial->tactic == BY_HAND_ON_HALF ? 2 : 1;
     int dealt[MAX_GPUS] = {0};
     for (int part = 0; part < parts; part++) {
         double soonest = INFINITY;

@@ -5,8 +5,5 @@
 
 #include <yoke/workloads.h>
 
-/* All the GPUs, or half of them. */
-enum { WORKLOAD_TACTICS = 2 };
-
 /* A worker for each task, by the trial's tactic. */
 const int *place_by_hand(const struct yoke_workload *workload, const struct trial *trial);

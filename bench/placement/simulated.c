@@ -1,7 +1,6 @@
 /* On a simulated machine: greedy placement beside a hand's, the paper's rules and StarPU's. */
 
 #include "bench.h"
-#include "placement/hand.h"
 #include "placement/table.h"
 
 #include <math.h>
@@ -19,9 +18,9 @@ static int list_subjects(struct subject *subjects)
     int known = 0, count = 0;
     for (int i = 0; yoke_workload_at(i, &info); i++)
         for (int size = 0; size < (settings.quick || settings.size ? 1 : 2); size++)
-            all[known++] = (struct subject){info.name, (int)info.paper_sizes[size], run_workload, WORKLOAD_TACTICS};
-    all[known++] = (struct subject){"cholesky", CHOLESKY_ORDER, run_cholesky, 1};
-    all[known++] = (struct subject){"hotspot", STENCIL_SIDE, run_stencil, 1};
+            all[known++] = (struct subject){info.name, (int)info.paper_sizes[size], run_workload, BY_HAND_ON_HALF};
+    all[known++] = (struct subject){"cholesky", CHOLESKY_ORDER, run_cholesky, BY_HAND};
+    all[known++] = (struct subject){"hotspot", STENCIL_SIDE, run_stencil, BY_HAND};
     for (int i = 0; i < known; i++)
         if (!settings.workload || strcmp(settings.workload, all[i].name) == 0) {
             subjects[count] = all[i];
@@ -67,25 +66,27 @@ static double lower_bound(const struct finding *work, const struct links *links,
 
 static struct trial entry_of(enum contestant who)
 {
-    switch (who) {
-    case HAND_PLACED: /* Its tasks are pinned, so this policy only batches them. */
-        return (struct trial){.scheduler = "graph-batch"};
-    case ROUND_ROBIN:
-    case MINMAX:
-        return (struct trial){.scheduler = contestant_names[GREEDY], .rule = contestant_names[who]};
-    default:
-        return (struct trial){.scheduler = contestant_names[who]};
-    }
+    const bool is_rule = who == ROUND_ROBIN || who == MINMAX;
+    return (struct trial){.scheduler = contestant_names[is_rule ? GREEDY : who],
+                          .rule = is_rule ? contestant_names[who] : NULL};
+}
+
+/* Pinned tasks bypass the policy's placement. */
+static struct trial entry_by_hand(enum tactic tactic)
+{
+    return (struct trial){.scheduler = tactic == BY_HAND_UNBATCHED ? "lws" : "graph-batch",
+                          .tactic = tactic};
 }
 
 static struct row race(struct subject subject, int gpus, const struct links *links)
 {
-    const int count = CONTESTANT_COUNT + subject.tactics - 1;
-    struct trial trials[count];
+    struct trial trials[CONTESTANT_COUNT + BY_HAND_ON_HALF];
+    int count = 0;
+    for (enum contestant who = 0; who < CONTESTANT_COUNT; who++)
+        trials[count++] = who == HAND_PLACED ? entry_by_hand(BY_HAND) : entry_of(who);
+    for (enum tactic tactic = BY_HAND + 1; tactic <= subject.last_tactic; tactic++)
+        trials[count++] = entry_by_hand(tactic);
     for (int i = 0; i < count; i++) {
-        const bool is_retry = i >= CONTESTANT_COUNT;
-        trials[i] = entry_of(is_retry ? HAND_PLACED : i);
-        trials[i].tactic = is_retry ? 2 + i - CONTESTANT_COUNT : i == HAND_PLACED;
         trials[i].subject = subject;
         trials[i].gpus = gpus;
         trials[i].links = links;

@@ -10,7 +10,8 @@
 #include <yoke/cholesky.h>
 #include <yoke/hotspot.h>
 
-enum { TILES_A_SIDE = 16, STENCIL_STEPS = 256, PROBE_BYTES = 1 << 30 };
+enum { TILES_A_SIDE = 16, QUICK_TILES_A_SIDE = 10, STEPS = 256, QUICK_STEPS = 64 };
+enum { PROBE_BYTES = 1 << 30 };
 
 void run_workload(struct trial *trial)
 {
@@ -42,7 +43,7 @@ void run_cholesky(struct trial *trial)
     const size_t bytes = (size_t)n * n * sizeof(float);
     starpu_data_handle_t matrix;
     starpu_matrix_data_register(&matrix, STARPU_MAIN_RAM, 0, n, n, n, sizeof(float));
-    const struct yoke_cholesky_options options = {.tile = (int)howmany(n, TILES_A_SIDE),
+    const struct yoke_cholesky_options options = {.tile = (int)howmany(n, settings.quick ? QUICK_TILES_A_SIDE : TILES_A_SIDE),
                                                   .unpinned = !trial->tactic};
     const double began = yoke_seconds();
     must(yoke_cholesky_factor(matrix, &options, &(struct yoke_cholesky_report){0}));
@@ -61,7 +62,7 @@ void run_stencil(struct trial *trial)
     struct yoke_stencil *stencil;
     must(yoke_hotspot_create(&chip, &options, &stencil));
     const double began = yoke_seconds();
-    must(yoke_stencil_advance(stencil, STENCIL_STEPS));
+    must(yoke_stencil_advance(stencil, settings.quick ? QUICK_STEPS : STEPS));
     starpu_data_acquire(chip.temperature, STARPU_R);
     trial->found.seconds = yoke_seconds() - began;
     trial->found.result_bytes = (double)cells * sizeof(float);

@@ -45,8 +45,12 @@ static void run_here(struct trial *trial)
     }
 }
 
-/* Gives the trial that failed, or NULL. */
-static const struct trial *wait_for_one(const struct trial *trials, const pid_t *children)
+struct failure {
+    const struct trial *trial; /* NULL if there is none. */
+    int exit_status;
+};
+
+static struct failure wait_for_one(const struct trial *trials, const pid_t *children)
 {
     int status, index = 0;
     const pid_t child = wait(&status);
@@ -54,7 +58,14 @@ static const struct trial *wait_for_one(const struct trial *trials, const pid_t 
         die(3, "lost a simulation: %s", strerror(errno));
     while (children[index] != child)
         index++;
-    return status ? &trials[index] : NULL;
+    return (struct failure){status ? &trials[index] : NULL, WIFEXITED(status) ? WEXITSTATUS(status) : 3};
+}
+
+static void give_up(struct failure failure)
+{
+    const struct trial *trial = failure.trial;
+    die(failure.exit_status, "%s on %d GPUs failed under %s%s", trial->subject.name, trial->found.gpus,
+        trial->rule ? trial->rule : trial->scheduler, trial->tactic ? ", placed by hand" : "");
 }
 
 void run_trials(struct trial *trials, int count)
@@ -70,11 +81,11 @@ void run_trials(struct trial *trials, int count)
     fflush(NULL);
 
     pid_t children[count];
-    const struct trial *failed = NULL;
-    for (int started = 0, ended = 0; ended < started || (started < count && !failed);) {
-        if (started == count || failed || started - ended == cores) {
-            const struct trial *outcome = wait_for_one(shared, children);
-            failed = failed ? failed : outcome;
+    struct failure failed = {0};
+    for (int started = 0, ended = 0; ended < started || (started < count && !failed.trial);) {
+        if (started == count || failed.trial || started - ended == cores) {
+            const struct failure outcome = wait_for_one(shared, children);
+            failed = failed.trial ? failed : outcome;
             ended++;
         } else if ((children[started++] = fork()) == 0) {
             run_here(&shared[started - 1]);
@@ -83,9 +94,8 @@ void run_trials(struct trial *trials, int count)
             die(3, "could not start a simulation: %s", strerror(errno));
         }
     }
-    if (failed)
-        die(3, "%s on %d GPUs failed under %s%s", failed->subject.name, failed->gpus,
-            failed->rule ? failed->rule : failed->scheduler, failed->tactic ? ", placed by hand" : "");
+    if (failed.trial)
+        give_up(failed);
     memcpy(trials, shared, bytes);
     munmap(shared, bytes);
 }

@@ -11,13 +11,20 @@ struct links {
     double up[MAX_GPUS], down[MAX_GPUS];
 };
 
+enum tactic {
+    BY_SCHEDULER,
+    BY_HAND,           /* On all the GPUs, with Yoke's batching. */
+    BY_HAND_UNBATCHED, /* One task for each kernel. */
+    BY_HAND_ON_HALF,
+};
+
 struct trial;
 
 struct subject {
     const char *name;
     int size;
     void (*run)(struct trial *trial); /* Yoke is running. */
-    int tactics; /* Ways to place it by hand. The best is `hand-placed`. */
+    enum tactic last_tactic; /* `hand-placed` is the best of those up to this one. */
 };
 
 struct trial {
@@ -25,7 +32,7 @@ struct trial {
     int gpus;              /* 0 for all that the machine has. */
     const char *scheduler;
     const char *rule;            /* For YOKE_GREEDY, or NULL. */
-    int tactic; /* From 1 up. 0 leaves placement to the scheduler. */
+    enum tactic tactic;
     const struct links *links;   /* For a tactic. */
     bool clocks_kernels;         /* Only to find `kernel_seconds`. */
 

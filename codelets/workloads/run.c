@@ -84,6 +84,26 @@ static yoke_status send_ahead(const struct run *run, struct use use, unsigned no
     return YOKE_OK;
 }
 
+/* With no loop, a part's tasks are consecutive. */
+static bool is_last_use(const struct yoke_workload *workload, uint32_t index, struct use use)
+{
+    const struct task *end = workload->tasks + workload->task_count;
+    for (const struct task *task = &workload->tasks[index + 1]; task < end && task->part == use.part; task++)
+        for (int i = 0; i < MAX_USES && task->uses[i].mode; i++)
+            if (task->uses[i].field == use.field)
+                return false;
+    return true;
+}
+
+/* Or a device that runs short of memory would save it to the host. */
+static void drop_dead_scratch(const struct run *run, uint32_t index)
+{
+    const struct use *uses = run->workload->tasks[index].uses;
+    for (int i = 0; i < MAX_USES && uses[i].mode; i++)
+        if (run->workload->fields[uses[i].field].role == SCRATCH && is_last_use(run->workload, index, uses[i]))
+            starpu_data_invalidate_submit(piece_at(run, uses[i].field, uses[i].part)->handle);
+}
+
 static yoke_status submit(const struct run *run, uint32_t index)
 {
     const struct task *task = &run->workload->tasks[index];
@@ -110,8 +130,11 @@ static yoke_status submit(const struct run *run, uint32_t index)
 
 static yoke_status submit_from(const struct run *run, uint32_t first)
 {
-    for (uint32_t i = first; i < run->workload->task_count; i++)
+    for (uint32_t i = first; i < run->workload->task_count; i++) {
         YOKE_TRY(submit(run, i));
+        if (run->workers && !run->workload->kind->repeats)
+            drop_dead_scratch(run, i);
+    }
     return YOKE_OK;
 }
 

@@ -10,12 +10,6 @@ SIMULATED=false
 # shellcheck source=scripts/lib/starpu.sh
 . "$ROOT/scripts/lib/starpu.sh"
 
-# From here on, build_yoke makes the simulation build, in a folder of its own.
-choose_simulation() {
-    BUILD+=/simulated
-    SIMULATED=true
-}
-
 # Takes -D options for CMake, and then "--" and the targets, if not all are wanted.
 build_yoke() {
     local options=() cuda=
@@ -52,4 +46,11 @@ build_yoke() {
             die "CMake failed"
     fi
     cmake --build "$BUILD" ${1:+--target "$@"} >&2 || die "the build failed"
+}
+
+# Makes the simulation build, in a folder of its own that $BUILD then names. SimGrid takes nearly
+# all of a run's time, so the build is not optimised.
+build_simulation() {
+    BUILD+=/simulated SIMULATED=true
+    build_yoke -DCMAKE_BUILD_TYPE=None -DYOKE_WERROR="${YOKE_WERROR:-OFF}"
 }

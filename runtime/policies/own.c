@@ -1,6 +1,7 @@
 /* Yoke's policies: what each takes from graph-batch, from greedy and from the queue core. */
 
 #include "batching/group.h"
+#include "policies/greedy/errands.h"
 #include "policies/greedy/greedy.h"
 #include "policies/queue.h"
 #include "policies/registry.h"
@@ -14,7 +15,8 @@ static void see_wait_for_groups(unsigned context)
 static void see_task_for_both(struct starpu_task *task)
 {
     yoke_greedy_see_task(task);
-    yoke_groups_see_task(task);
+    if (!yoke_is_errand(task)) /* It ends by itself, so no group need know. */
+        yoke_groups_see_task(task);
 }
 
 static void see_wait_for_both(unsigned context)

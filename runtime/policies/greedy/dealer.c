@@ -8,7 +8,7 @@
 #include <stdio.h>
 
 /* An accelerator has a task that runs, one queued behind it, and two whose data is on its way. */
-#define WINDOW KNOB(WINDOW, 4)
+#define WINDOW KNOB(WINDOW, 5)
 
 struct candidate {
     struct starpu_task *task;
@@ -168,7 +168,7 @@ static bool find_task_for(struct yoke_dealer *dealer, int site, struct candidate
     const uint32_t all = yoke_all_sites(&dealer->model);
     const int urgent = foremost(dealer, all, true);
     const bool is_idle = !dealer->lines[site].count;
-    if (KNOB(URG, 1) && urgent != YOKE_NO_SITE && (is_idle || dealer->model.sites[urgent].next_rank > dealer->model.sites[site].next_rank) && take(dealer, site, urgent, true, candidate))
+    if (KNOB(URG, 0) && urgent != YOKE_NO_SITE && (is_idle || dealer->model.sites[urgent].next_rank > dealer->model.sites[site].next_rank) && take(dealer, site, urgent, true, candidate))
         return true;
     return is_idle ? take(dealer, site, foremost(dealer, all, false), false, candidate) : take(dealer, site, site, true, candidate);
 }

@@ -1,6 +1,7 @@
 #include "policies/greedy/greedy.h"
 
 #include "policies/greedy/dealer.h"
+#include "policies/greedy/errands.h"
 #include "policies/queue.h"
 #include "policies/registry.h"
 #include "support/error.h"
@@ -14,9 +15,6 @@
 #define LEAST_PATIENCE 20e-6
 #define MOST_PATIENCE 300e-6
 enum { MOST_PUT_OFF = 64 };
-
-/* A copy that no task asks for must not be left waiting for room. */
-enum { MOST_SENT_AHEAD = 1 << 20, ROOM_TO_SEND_AHEAD = 64 << 20 };
 
 /* Idle workers look this often for a task that waits behind an overdue one. */
 #define SECONDS_BETWEEN_LOOKS 100e-6
@@ -198,15 +196,10 @@ void yoke_greedy_see_start(struct starpu_task *task, unsigned context)
 static void send_ahead(struct starpu_task *task)
 {
     for (unsigned i = 0; i < STARPU_TASK_GET_NBUFFERS(task); i++) {
-        starpu_data_handle_t handle = STARPU_TASK_GET_HANDLE(task, i);
-        if (!(STARPU_TASK_GET_MODE(task, i) & STARPU_W) || starpu_data_get_size(handle) > MOST_SENT_AHEAD)
-            continue;
         yoke_lock(&lock);
-        const uint32_t readers = yoke_future_readers(task, i) & greedy->dealer.model.accelerators;
+        const uint32_t readers = yoke_future_readers(task, i);
         yoke_unlock(&lock);
-        FOR_SITES(site, readers)
-            if (!starpu_data_is_on_node(handle, (unsigned)site) && (size_t)starpu_memory_get_available((unsigned)site) > ROOM_TO_SEND_AHEAD)
-                starpu_data_prefetch_on_node(handle, (unsigned)site, true);
+        yoke_errands_send(task, i, readers & greedy->dealer.model.accelerators);
     }
 }
 
@@ -225,7 +218,7 @@ void yoke_greedy_see_end(struct starpu_task *task, unsigned context)
     if (given)
         yoke_loads_remove(&dealer->loads, worker, given);
     yoke_unlock(&lock);
-    if (given && !rule && starpu_get_prefetch_flag())
+    if (given && !rule)
         send_ahead(task);
     greedy->has_news = true;
 }
@@ -246,6 +239,7 @@ void yoke_greedy_start(unsigned context)
     static struct state storage;
     if (greedy && greedy->is_surveyed) memset(&storage, 0, sizeof storage);
     greedy = &storage;
+    yoke_errands_start();
     yoke_queue_start(context);
 }
 

@@ -2,9 +2,9 @@
 
 #include <math.h>
 
-#define TRAFFIC_WEIGHT KNOB(CW, 4)
+#define TRAFFIC_WEIGHT KNOB(CW, 2)
 #define RUN_WEIGHT KNOB(RW, 4)
-#define SLACK_WEIGHT KNOB(SW, 1)
+#define SLACK_WEIGHT KNOB(SW, 1.5)
 
 static double copy_seconds(const struct yoke_model *model, uint32_t holders, int to, size_t bytes)
 {
@@ -34,7 +34,7 @@ struct yoke_price yoke_price_on(const struct yoke_model *model, const struct yok
         price.copies += copy;
         if (!(need->expected & ONLY(site))) {
             price.unplanned += copy;
-            price.traffic += is_first ? copy / (1 + need->later_uses) : need->writes ? copy * KNOB(MOVE, 1) : copy / pow(1 + need->later_uses, KNOB(EXP, 0));
+            price.traffic += is_first ? copy / (1 + need->later_uses) : need->writes ? copy * KNOB(MOVE, 3) : copy / pow(1 + need->later_uses, KNOB(EXP, 0));
         }
         price.traffic += KNOB(PW, 2) * copy_seconds(model, need->partner_sites, site, need->bytes);
         new_bytes += (need->holders | need->expected) & ONLY(site) ? 0 : need->bytes;
@@ -60,7 +60,7 @@ static double work_beside(const struct yoke_model *model, const struct yoke_dema
 
 static double slack_of(const struct yoke_model *model, const struct yoke_demand *demand)
 {
-    return fmax(fmax(model->outlook.longest_path - demand->path, KNOB(SPARE, 1) * (work_beside(model, demand) - demand->path)), 0);
+    return fmax(fmax(model->outlook.longest_path - demand->path, KNOB(SPARE, 3) * (work_beside(model, demand) - demand->path)), 0);
 }
 
 /* From 0, if the longest path alone sets the time left, to 1, if the amount of work does. */
@@ -81,7 +81,7 @@ static double cost_of(const struct yoke_model *model, const struct yoke_demand *
     FOR_SITES(other, model->accelerators)
         ready += yoke_drain_of(&model->sites[other]) / __builtin_popcount(model->accelerators);
     const double p = pressure_on(model, demand);
-    slack = host ? fmin(slack * KNOB(CS, 1), KNOB(BC, 6) * ready) : (1 - p) * slack + p * fmin(slack, KNOB(BA, 10) * ready);
+    slack = host ? fmin(slack * KNOB(CS, 0.5), KNOB(BC, 6) * ready) : (1 - p) * slack + p * fmin(slack, KNOB(BA, 10) * ready);
     const double urgency = slack > 0 ? delay / (delay + SLACK_WEIGHT * slack) : 1;
     return delay * urgency + (TRAFFIC_WEIGHT * urgency + KNOB(CW2, 4) * (1 - urgency)) * price.traffic + RUN_WEIGHT * pressure_on(model, demand) * occupancy;
 }
@@ -125,5 +125,5 @@ bool yoke_copies_give_way(const struct yoke_model *model, const struct yoke_dema
     int landing = at->landing;
     FOR_SITES(other, yoke_all_sites(model) & ~ONLY(site))
         landing += model->links[other][site].sharers > 1 || model->hosts & (ONLY(other) | ONLY(site)) ? model->sites[other].landing : 0;
-    return landing >= KNOB(LAND, 3) && pressure_on(model, demand) < KNOB(PRESS, 1) && slack_of(model, demand) > KNOB(GW, 2) * landing * price.copies;
+    return landing >= KNOB(LAND, 3) && pressure_on(model, demand) < KNOB(PRESS, 0.7) && slack_of(model, demand) > KNOB(GW, 3) * landing * price.copies;
 }

@@ -14,7 +14,7 @@ static const struct speed {
 #define CORE_SLOWDOWN 20
 
 /* A time that has not been confirmed is halved each time that so many tasks have avoided it. */
-#define DOUBT_TASKS KNOB(DOUBT, 16)
+#define DOUBT_TASKS KNOB(DOUBT, 64)
 
 static double guess(struct speed speed, const struct yoke_task_class *class)
 {

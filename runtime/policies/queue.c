@@ -167,20 +167,15 @@ static unsigned classify(struct starpu_task *task, int *worker)
 
 int yoke_queue_push(struct starpu_task *task, int worker)
 {
-    return yoke_queue_push_ranked(task, worker, task->priority);
-}
-
-int yoke_queue_push_ranked(struct starpu_task *task, int worker, int rank)
-{
     const unsigned class = worker == YOKE_ANY_WORKER ? classify(task, &worker) : 0;
     if (worker != YOKE_ANY_WORKER && starpu_get_prefetch_flag())
-        starpu_prefetch_task_input_for_prio(task, (unsigned)worker, rank);
+        starpu_prefetch_task_input_for(task, (unsigned)worker);
     starpu_push_task_end(task);
 
     yoke_workers_lock();
     const bool queued =
         yoke_heap_push(worker == YOKE_ANY_WORKER ? &queue.shared[class] : &queue.own[worker],
-                       (struct yoke_ticket){task, rank, .arrival = queue.arrivals++});
+                       (struct yoke_ticket){task, task->priority, .arrival = queue.arrivals++});
     if (worker == YOKE_ANY_WORKER) {
         rouse_one_of(class);
     } else {

@@ -11,8 +11,6 @@ enum { YOKE_ANY_WORKER = -1 };
 
 /* Queues a ready task for one worker, or for the first that is free and can run it. */
 int yoke_queue_push(struct starpu_task *task, int worker);
-/* The same, with `rank` in place of the task's priority. */
-int yoke_queue_push_ranked(struct starpu_task *task, int worker, int rank);
 
 /* Has the worker come to the policy, though no task is queued for it. */
 void yoke_queue_rouse(int worker);

@@ -8,7 +8,7 @@
 #include <stdio.h>
 
 /* An accelerator has a task that runs, one queued behind it, and two whose data is on its way. */
-#define WINDOW KNOB(WINDOW, 5)
+#define WINDOW KNOB(WINDOW, 4)
 
 struct candidate {
     struct starpu_task *task;
@@ -45,13 +45,13 @@ static void note_change(struct yoke_dealer *dealer, int site, double seconds)
     const struct yoke_heap *line = &dealer->lines[site];
     struct yoke_site *at = &dealer->model.sites[site];
     at->waiting = line->count ? at->waiting + seconds : 0;
-    at->next_rank = line->count ? line->tickets[0].priority : INT_MIN;
+    at->next_priority = line->count ? line->tickets[0].priority : INT_MIN;
 }
 
 static bool join_line(struct yoke_dealer *dealer, int site, const struct candidate *candidate)
 {
     const struct yoke_price price = yoke_price_on(&dealer->model, &candidate->demand, site);
-    const struct yoke_ticket ticket = {candidate->task, candidate->demand.rank, (float)fmax(price.run, price.unplanned), ++dealer->turns};
+    const struct yoke_ticket ticket = {candidate->task, candidate->demand.priority, (float)fmax(price.run, price.unplanned), ++dealer->turns};
     if (!yoke_heap_push(&dealer->lines[site], ticket))
         return false;
     note_change(dealer, site, ticket.seconds);
@@ -91,8 +91,8 @@ static struct yoke_deal give(struct yoke_dealer *dealer, const struct candidate 
     at->last_turn = ++dealer->turns;
     yoke_timings_note_choice(candidate->class, at->kind);
     yoke_future_remove(&dealer->future, candidate->task, site);
-    if (KNOB(TRACE, 0)) fprintf(stderr, "G %.2f %s p%d site %d run %.2f copy %.2f free %.2f wait %zu path %.1f of %.1f work %.1f %lx\n", 1e3 * dealer->now, starpu_task_get_name(candidate->task), candidate->demand.rank, site, 1e3 * price.run, 1e3 * price.copies, 1e3 * at->free_in, (size_t)dealer->waiting, 1e3*candidate->demand.path, 1e3*dealer->model.outlook.longest_path, 1e3*dealer->model.outlook.work, (long)candidate->task->tag_id); // TRACE
-    return (struct yoke_deal){candidate->task, worker, candidate->demand.rank};
+    if (KNOB(TRACE, 0)) fprintf(stderr, "G %.2f %s p%d site %d run %.2f copy %.2f free %.2f wait %zu path %.1f of %.1f work %.1f %lx\n", 1e3 * dealer->now, starpu_task_get_name(candidate->task), candidate->demand.priority, site, 1e3 * price.run, 1e3 * price.copies, 1e3 * at->free_in, (size_t)dealer->waiting, 1e3*candidate->demand.path, 1e3*dealer->model.outlook.longest_path, 1e3*dealer->model.outlook.work, (long)candidate->task->tag_id); // TRACE
+    return (struct yoke_deal){candidate->task, worker};
 }
 
 double yoke_dealer_least_copies(struct yoke_dealer *dealer, struct starpu_task *task)
@@ -111,7 +111,7 @@ bool yoke_dealer_place(struct yoke_dealer *dealer, struct starpu_task *task, con
     consider(dealer, task, &candidate);
     if (!(candidate.demand.eligible & dealer->model.accelerators)) {
         yoke_future_remove(&dealer->future, task, STARPU_MAIN_RAM);
-        *deal = (struct yoke_deal){task, YOKE_ANY_WORKER, candidate.demand.rank};
+        *deal = (struct yoke_deal){task, YOKE_ANY_WORKER};
         return true;
     }
     const int site = rule ? yoke_place_by_rule(rule, &dealer->model, &candidate.demand) : yoke_place(&dealer->model, &candidate.demand);
@@ -134,7 +134,7 @@ static int foremost(const struct yoke_dealer *dealer, uint32_t sites, bool by_ur
     double most = -INFINITY;
     FOR_SITES(site, sites) {
         const struct yoke_site *at = &dealer->model.sites[site];
-        const double score = by_urgency ? at->next_rank : yoke_drain_of(at);
+        const double score = by_urgency ? at->next_priority : yoke_drain_of(at);
         if (dealer->lines[site].count && score > most) {
             best = site;
             most = score;
@@ -151,26 +151,17 @@ static int least_busy(const struct yoke_model *model, uint32_t sites)
     return best;
 }
 
-/* Takes the task at one end of a line, which may be the site's own, if that is wise. */
-static bool take(struct yoke_dealer *dealer, int site, int line, bool is_first, struct candidate *candidate)
-{
-    if (line == YOKE_NO_SITE || !dealer->lines[line].count)
-        return false;
-    consider(dealer, end_of(&dealer->lines[line], is_first)->task, candidate);
-    if ((line != site && !yoke_theft_pays(&dealer->model, &candidate->demand, site, line, is_first)) || yoke_copies_give_way(&dealer->model, &candidate->demand, site))
-        return false;
-    leave_line(dealer, line, is_first);
-    return true;
-}
-
+/* A site takes the first of its own line. With none, it may take the last of the longest. */
 static bool find_task_for(struct yoke_dealer *dealer, int site, struct candidate *candidate)
 {
-    const uint32_t all = yoke_all_sites(&dealer->model);
-    const int urgent = foremost(dealer, all, true);
-    const bool is_idle = !dealer->lines[site].count;
-    if (KNOB(URG, 0) && urgent != YOKE_NO_SITE && (is_idle || dealer->model.sites[urgent].next_rank > dealer->model.sites[site].next_rank) && take(dealer, site, urgent, true, candidate))
-        return true;
-    return is_idle ? take(dealer, site, foremost(dealer, all, false), false, candidate) : take(dealer, site, site, true, candidate);
+    const struct yoke_model *model = &dealer->model;
+    const bool is_own = dealer->lines[site].count;
+    const int line = is_own ? site : foremost(dealer, yoke_all_sites(model), false);
+    consider(dealer, end_of(&dealer->lines[line], is_own)->task, candidate);
+    if (!(is_own || yoke_theft_pays(model, &candidate->demand, site, line)) || yoke_copies_give_way(model, &candidate->demand, site))
+        return false;
+    leave_line(dealer, line, is_own);
+    return true;
 }
 
 bool yoke_dealer_next(struct yoke_dealer *dealer, uint32_t *hopeful, struct yoke_deal *deal)

@@ -21,7 +21,7 @@ struct yoke_dealer {
 /* What the caller is to push to the queue core. */
 struct yoke_deal {
     struct starpu_task *task;
-    int worker, rank;
+    int worker;
 };
 
 /* Once, when the workers have started. */

@@ -79,7 +79,7 @@ static void pair_inputs(struct starpu_task *task)
 void yoke_future_add(struct yoke_future *future, struct starpu_task *task)
 {
     const float *least = &class_of(future, task, bytes_of(task))->least;
-    const uint64_t node = yoke_paths_add(&future->paths, least, task->priority);
+    const uint64_t node = yoke_paths_add(&future->paths, least);
     task->sched_data = (void *)(uintptr_t)node;
     pair_inputs(task);
     FOR_SHARED_BUFFERS(i, task) {
@@ -150,7 +150,7 @@ struct yoke_task_class *yoke_future_demand(struct yoke_future *future, const str
     const struct yoke_path_node *node = yoke_paths_find(&future->paths, (uintptr_t)task->sched_data);
     const size_t bytes = bytes_of(task);
     demand->eligible = yoke_sites_able(sites, model, task, bytes);
-    demand->rank = node && KNOB(INH, 0) ? node->rank : task->priority;
+    demand->priority = task->priority;
     demand->path = node ? node->path : model->outlook.longest_path;
     demand->count = 0;
     FOR_SHARED_BUFFERS(i, task) {

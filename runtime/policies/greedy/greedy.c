@@ -68,12 +68,6 @@ static bool has_work(void)
     return greedy->dealer.waiting || greedy->patient_until;
 }
 
-/* There is no way to hand a task back to StarPU but at its push. */
-static void hand_over(struct yoke_deal deal)
-{
-    yoke_queue_push_ranked(deal.task, deal.worker, deal.rank);
-}
-
 /* One thread deals at a time, so that each choice sees the copies that the last one began. */
 static void deal(void)
 {
@@ -89,7 +83,7 @@ static void deal(void)
             dealt = catch_up(&deal) || yoke_dealer_next(&greedy->dealer, &hopeful, &deal);
             yoke_unlock(&lock);
             if (dealt)
-                hand_over(deal);
+                yoke_queue_push(deal.task, deal.worker);
         }
         greedy->is_dealing = false;
     }
@@ -131,9 +125,8 @@ int yoke_greedy_push(struct starpu_task *task)
     const bool is_dealt = !put_off(task) && yoke_dealer_place(&greedy->dealer, task, rule, &at_once);
     yoke_unlock(&lock);
     if (is_dealt)
-        hand_over(at_once);
-    else
-        deal();
+        return yoke_queue_push(task, at_once.worker);
+    deal();
     return 0;
 }
 

@@ -15,9 +15,9 @@ struct yoke_path_node *yoke_paths_find(struct yoke_paths *paths, uint64_t number
     return number > paths->floor && number <= paths->newest && node->seconds ? node : NULL;
 }
 
-uint64_t yoke_paths_add(struct yoke_paths *paths, const float *seconds, int priority)
+uint64_t yoke_paths_add(struct yoke_paths *paths, const float *seconds)
 {
-    *slot_of(paths, ++paths->newest) = (struct yoke_path_node){seconds, *seconds, .rank = priority};
+    *slot_of(paths, ++paths->newest) = (struct yoke_path_node){seconds, *seconds, .beyond = 0};
     paths->floor += paths->newest - paths->floor > YOKE_PATH_NODES;
     return paths->newest;
 }
@@ -53,10 +53,8 @@ static void visit(struct yoke_paths *paths, uint64_t number)
     paths->so_far.work += *node->seconds;
     for (int i = 0; i < YOKE_PATH_EDGES && node->back[i]; i++) {
         struct yoke_path_node *before = yoke_paths_find(paths, number - node->back[i]);
-        if (before) {
+        if (before)
             before->beyond = MAX(before->beyond, node->path);
-            before->rank = MAX(before->rank, node->rank);
-        }
     }
 }
 

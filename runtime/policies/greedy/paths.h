@@ -10,7 +10,6 @@ enum { YOKE_PATH_NODES = 1 << 17, YOKE_PATH_EDGES = 4 };
 struct yoke_path_node {
     const float *seconds; /* NULL once it is retired. */
     float path, beyond;   /* With its own time; and without, so far in this sweep. */
-    int rank;             /* Its own priority, or that of a task that waits for it. */
     uint32_t back[YOKE_PATH_EDGES]; /* How far before it each predecessor is, or 0. */
 };
 
@@ -23,7 +22,7 @@ struct yoke_paths {
 };
 
 /* `*seconds` may change until the node is retired. */
-uint64_t yoke_paths_add(struct yoke_paths *paths, const float *seconds, int priority);
+uint64_t yoke_paths_add(struct yoke_paths *paths, const float *seconds);
 /* The newest node waits for `predecessor`. Edges beyond YOKE_PATH_EDGES are left out. */
 void yoke_paths_link(struct yoke_paths *paths, uint64_t predecessor);
 /* NULL if it is retired or lost. */

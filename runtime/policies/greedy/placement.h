@@ -6,9 +6,11 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #define KNOB(name, value) ({ static double v = -1; if (v < 0) v = getenv(#name) ? atof(getenv(#name)) : value; v; })
 
-enum { YOKE_MAX_SITES = 32, YOKE_MAX_KINDS = 8, YOKE_MAX_NEEDS = 64, YOKE_NO_SITE = -1 };
+enum { YOKE_MAX_SITES = 32, YOKE_MAX_KINDS = 8, YOKE_MAX_NEEDS = 64, };
+enum { YOKE_NO_SITE = -1, YOKE_MAIN_SITE /* The host's memory, which takes what is evicted. */ };
 
 /* A set of sites has a bit for each. */
 #define ONLY(site) (1U << (site))
@@ -22,18 +24,18 @@ struct yoke_site {
     int kind;           /* Sites of one kind run a task equally fast. */
     int lanes;          /* The tasks that it runs at once at full speed: one, or the host's cores. */
     int tasks;          /* That it has been given, and not finished. */
-    int landing;        /* Those of them whose data is on its way. */
+    int landings;       /* Those of them whose data is on its way. */
     double free_in;     /* Until it could start one more. */
     double link_busy;   /* Until its planned copies have landed. */
     double waiting;     /* The work that is meant for it, but could still go elsewhere. */
-    int next_rank;      /* Of the most urgent of that work. */
+    int next_priority;      /* Of the most urgent of that work. */
     size_t free_bytes;  /* Beyond this, something must be evicted. */
     uint64_t last_turn; /* When it was last given a task. */
 };
 
 struct yoke_link {
     double latency, seconds_a_byte;
-    int sharers; /* The devices whose copies may slow this one's. */
+    bool is_shared; /* The two sites reach others over one bus, so their copies slow each other. */
 };
 
 /* The tasks that no worker has been given yet, ready or not, each at its fastest. */
@@ -62,7 +64,7 @@ struct yoke_need {
 struct yoke_demand {
     uint32_t eligible;
     double seconds[YOKE_MAX_KINDS];
-    int rank;    /* The highest priority of the task and of those that wait for it. */
+    int priority;
     double path; /* The longest that begins with it. */
     int count;
     struct yoke_need needs[YOKE_MAX_NEEDS];
@@ -89,9 +91,9 @@ double yoke_drain_of(const struct yoke_site *site);
 /* The site for which a task that has become ready should wait. */
 int yoke_place(const struct yoke_model *model, const struct yoke_demand *demand);
 
-/* Whether `thief` should take a task that waits for `victim`, first or last in its line. */
+/* Whether `thief` should take the last of the tasks that wait for `victim`. */
 bool yoke_theft_pays(const struct yoke_model *model, const struct yoke_demand *demand, int thief,
-                     int victim, bool is_first);
+                     int victim);
 
 /* Whether the task's copies should wait until others have landed. */
 bool yoke_copies_give_way(const struct yoke_model *model, const struct yoke_demand *demand, int site);

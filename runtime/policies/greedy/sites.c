@@ -41,7 +41,7 @@ static struct yoke_link link_between(unsigned from, unsigned to)
     const bool joins_gpus = bus >= 0 && starpu_node_get_kind(from) == STARPU_CUDA_RAM &&
                             starpu_node_get_kind(to) == STARPU_CUDA_RAM;
     return (struct yoke_link){latency > 0 ? 1e-6 * latency : 0, 1e-6 / (bandwidth > 0 ? bandwidth : USUAL_BANDWIDTH),
-                              joins_gpus ? starpu_bus_get_ngpus(bus) : 1};
+                              !joins_gpus || starpu_bus_get_ngpus(bus) > 1};
 }
 
 void yoke_sites_survey(struct yoke_sites *sites, struct yoke_model *model)

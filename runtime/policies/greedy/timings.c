@@ -8,7 +8,7 @@
 /* First guesses. They err on the fast side, or a kind of site would never be tried. */
 static const struct speed {
     double launch, flops, bytes;
-} of_a_core = {1e-6, 5e10, 1e10}, of_an_accelerator = {20e-6, 5e12, 1e12};
+} of_a_core = {1e-6, 5e10, 1e10}, of_an_accelerator = {20e-6, 1e12, 1e12};
 
 /* What a core is feared to take for a task that declares no flops, beside an accelerator. */
 #define CORE_SLOWDOWN 20
@@ -18,7 +18,8 @@ static const struct speed {
 
 static double guess(struct speed speed, const struct yoke_task_class *class)
 {
-    return speed.launch + fmax(class->flops / speed.flops * (speed.flops > 1e12 ? KNOB(COLD, 5) : 1), class->bytes / speed.bytes);
+    const double flops = class->flops ? class->flops : KNOB(FPB, 100) * class->bytes;
+    return speed.launch + fmax(flops / speed.flops, class->bytes / speed.bytes);
 }
 
 /* Eight to an octave. */

@@ -42,8 +42,10 @@ static void load_chip(struct grid *temperature, struct grid *power)
     const int side = given.side || given.temperature ? (int)given.side : DEFAULT_SIDE,
               layers = (int)given.layers;
     require_grid((double)side * side * layers, 2 * sizeof(float));
-    *temperature = given.temperature ? grid_read(given.temperature, side, layers, YOKE_MAX_CELLS) : blank_grid(side, layers);
-    *power = given.power ? grid_read(given.power, temperature->rows, layers, YOKE_MAX_CELLS) : blank_grid(side, layers);
+    *temperature = given.temperature ? grid_read(given.temperature, side, layers, YOKE_MAX_CELLS)
+                                     : blank_grid(side, layers);
+    *power = given.power ? grid_read(given.power, temperature->rows, layers, YOKE_MAX_CELLS)
+                         : blank_grid(side, layers);
 }
 
 /* The stencil comes first, so that a chip too large is refused before it is generated. */
@@ -76,7 +78,8 @@ static void give_temperatures(struct grid temperature, json_t *result)
         grid_write(given.out, temperature);
     if (given.image)
         grid_draw(given.image, temperature, GRID_HEAT);
-    json_object_update_new(result, json_pack("{sf sf sf}", "min", summary.least, "max", summary.most, "mean", summary.mean));
+    json_object_update_new(result, json_pack("{sf sf sf}", "min", summary.least, "max",
+                                             summary.most, "mean", summary.mean));
 }
 
 static void run(void)
@@ -87,7 +90,8 @@ static void run(void)
     load_chip(&temperature, &power);
     json_t *result = simulate(temperature, power, &placement);
     free(power.values);
-    json_object_update_new(result, json_pack("{si si}", "size", power.rows, "layers", power.layers));
+    json_object_update_new(result,
+                           json_pack("{si si}", "size", power.rows, "layers", power.layers));
     if (!yoke_is_simulated())
         give_temperatures(temperature, result);
     free(temperature.values);

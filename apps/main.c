@@ -4,8 +4,9 @@
 
 #include <string.h>
 
-static const struct app *const apps[] = {&info_app,     &hotspot_app,        &fdtd_app, &solve_app,
-                                         &cholesky_app, &cholesky_batch_app, &workload_app, NULL};
+static const struct app *const apps[] = {&info_app,     &hotspot_app,  &fdtd_app,
+                                         &solve_app,    &cholesky_app, &cholesky_batch_app,
+                                         &workload_app, NULL};
 
 static void print_usage(FILE *stream)
 {

@@ -39,8 +39,8 @@ static void run(void)
         fail(EXIT_USAGE, "name a workload: " NAMES);
     start_runtime();
     struct yoke_workload *workload;
-    must(yoke_workload_create(&(struct yoke_workload_spec){given.name, given.size, (int)given.parts},
-                              &workload));
+    must(yoke_workload_create(
+        &(struct yoke_workload_spec){given.name, given.size, (int)given.parts}, &workload));
     double best = INFINITY;
     struct yoke_workload_verdict worst = {0};
     for (long repeat = 0; repeat < given.repeats; repeat++) {
@@ -53,10 +53,10 @@ static void run(void)
 
     const struct yoke_workload_shape shape = yoke_workload_shape(workload);
     json_t *result = begin_result(best);
-    json_object_update_new(result, json_pack("{ss sI si sI}", "workload", given.name, "size",
-                                             (json_int_t)shape.size, "parts", shape.parts,
-                                             "bytes_moved",
-                                             (json_int_t)yoke_stats_read().bytes_moved));
+    json_object_update_new(result,
+                           json_pack("{ss sI si sI}", "workload", given.name, "size",
+                                     (json_int_t)shape.size, "parts", shape.parts, "bytes_moved",
+                                     (json_int_t)yoke_stats_read().bytes_moved));
     if (!yoke_is_simulated())
         json_object_update_new(result,
                                json_pack("{sf sf}", "total", worst.total, "error", worst.error));

@@ -42,7 +42,8 @@ static yoke_status read_environment(struct yoke_options *options)
         return yoke_fail(YOKE_INVALID, "the batch size must be from 1 to %d", MAX_BATCH);
     options->check |= check;
     if (options->check && YOKE_SIMULATED)
-        return yoke_fail(YOKE_INVALID, "YOKE_CHECK needs kernels to run, and this machine is simulated");
+        return yoke_fail(YOKE_INVALID,
+                         "YOKE_CHECK needs kernels to run, and this machine is simulated");
     options->no_fma |= !fma || options->check;
     options->no_overrides |= !overrides || options->no_fma;
     if (!options->backend)

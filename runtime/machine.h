@@ -7,7 +7,7 @@ enum { YOKE_MAX_DEVICES = 64, YOKE_MAX_BACKENDS = 8 };
 
 extern struct yoke_machine {
     bool running;
-    bool batches; /* The policy in use does. */
+    bool batches;                /* The policy in use does. */
     struct yoke_options options; /* With the environment's settings filled in. */
     struct yoke_device devices[YOKE_MAX_DEVICES];
     int device_count;

@@ -118,10 +118,9 @@ static void run(void)
     for (int i = 0; i < given.count; i++)
         if (job.info[i] && !failed++)
             first = i;
-    json_object_update_new(result,
-                           json_pack("{si si ss ss}", "count", (int)given.count, "max_size",
-                                     (int)given.largest, "sizes", given.sizes, "driven_by",
-                                     given.device_driven ? "device" : "host"));
+    json_object_update_new(result, json_pack("{si si ss ss}", "count", (int)given.count, "max_size",
+                                             (int)given.largest, "sizes", given.sizes, "driven_by",
+                                             given.device_driven ? "device" : "host"));
     if (!yoke_is_simulated()) {
         json_object_set_new(result, "failed", json_integer(failed));
         add_checked(result, "residual", &problem, problem_residual(&problem, job.info));

@@ -175,7 +175,7 @@ static void run(void)
         given.rhs ? market_read_vectors("rhs", given.rhs, order) : (struct dense_matrix){0};
     if (!yoke_is_simulated())
         require_memory("this matrix", (double)order * ((double)order * (double)cell_bytes() +
-                                                   3.0 * b.columns * sizeof(double)));
+                                                       3.0 * b.columns * sizeof(double)));
     const struct yoke_batch_recipe recipe = make_recipe(1, order, YOKE_ORDERS_FIXED);
     struct yoke_batch_shape shape;
     must(yoke_batch_shape_create(&recipe, &shape));

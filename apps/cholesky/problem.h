@@ -15,7 +15,7 @@ extern const struct app_option problem_option_table[];
 struct problem {
     struct yoke_batch_shape shape;
     const struct yoke_csr *source; /* Or NULL, for generated matrices. */
-    void *values; /* NULL in a simulation. */
+    void *values;                  /* NULL in a simulation. */
     double *sample;
 };
 

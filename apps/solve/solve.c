@@ -27,8 +27,7 @@ static struct {
     const char *method, *preconditioner, *devices, *out, *history;
     long shadows, seed, limit;
     double tolerance;
-} given = {"idr", "auto", .shadows = 4, 
-           .tolerance = YOKE_DEFAULT_TOLERANCE};
+} given = {"idr", "auto", .shadows = 4, .tolerance = YOKE_DEFAULT_TOLERANCE};
 
 static const struct app_option options[] = {
     {"method", "M", "idr (the default), or cg for a symmetric positive definite matrix",

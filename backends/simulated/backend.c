@@ -1,4 +1,5 @@
-/* The GPUs and cores of a simulated machine, under the names of the backends that they stand for. */
+/* The GPUs and cores of a simulated machine, under the names of the backends that they stand for.
+ */
 
 #include "simulated/machines.h"
 #include "simulated/pulse.h"
@@ -13,7 +14,10 @@ static bool has_started;
 
 static yoke_status require_machine(void)
 {
-    return yoke_simulated_machine ? YOKE_OK : yoke_fail(YOKE_INVALID, "to be simulated, a program must include yoke.h where it defines main(), and link to Yoke before StarPU");
+    return yoke_simulated_machine
+               ? YOKE_OK
+               : yoke_fail(YOKE_INVALID, "to be simulated, a program must include yoke.h where it "
+                                         "defines main(), and link to Yoke before StarPU");
 }
 
 static yoke_status survey(struct yoke_saved_variable **environment, struct yoke_survey *found)

@@ -24,5 +24,6 @@ extern const struct yoke_simulated_machine *yoke_simulated_machine;
 
 static inline const struct yoke_processor *yoke_processor_of(enum starpu_worker_archtype type)
 {
-    return type == STARPU_CUDA_WORKER ? &yoke_simulated_machine->gpu : &yoke_simulated_machine->core;
+    return type == STARPU_CUDA_WORKER ? &yoke_simulated_machine->gpu
+                                      : &yoke_simulated_machine->core;
 }

@@ -37,7 +37,8 @@ __attribute__((visibility("default"))) int main(int argc, char **argv)
 
     /* SimGrid takes the arguments up to "--", and would answer --help itself. Its cleaning up would
      * crash a program that calls exit(). */
-    char *const own[] = {argv[0], "--log=root.threshold:warning", "--cfg=debug/clean-atexit:no", "--"};
+    char *const own[] = {argv[0], "--log=root.threshold:warning", "--cfg=debug/clean-atexit:no",
+                         "--"};
     char *arguments[COUNT_OF(own) + argc];
     memcpy(mempcpy(arguments, own, sizeof own), argv + 1, (size_t)argc * sizeof *argv);
     int (*simulate)(int, char **) = dlsym(RTLD_NEXT, "main");

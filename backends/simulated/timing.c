@@ -18,8 +18,8 @@ static bool works_in_doubles(const struct yoke_kernel *kernel)
         const bool is_buffer = parameter->kind == YOKE_PARAMETER_IN ||
                                parameter->kind == YOKE_PARAMETER_OUT ||
                                parameter->kind == YOKE_PARAMETER_INOUT;
-        if (is_buffer && (parameter->type_class == YOKE_TYPE_FLOAT ||
-                          parameter->type_class == YOKE_TYPE_DOUBLE))
+        if (is_buffer &&
+            (parameter->type_class == YOKE_TYPE_FLOAT || parameter->type_class == YOKE_TYPE_DOUBLE))
             return parameter->type_class == YOKE_TYPE_DOUBLE;
     }
     return false;
@@ -72,7 +72,8 @@ static double microseconds_of(struct starpu_task *task, struct starpu_perfmodel_
     if (task == starpu_task_get_current())
         function(task->dyn_interfaces ? task->dyn_interfaces : task->interfaces, task->cl_arg);
     const bool is_sequence = queued_seconds > 0 && function != yoke_single_run;
-    return 1e6 * (is_sequence ? queued_seconds : seconds_of_one(task, function, yoke_processor_of(type)));
+    return 1e6 *
+           (is_sequence ? queued_seconds : seconds_of_one(task, function, yoke_processor_of(type)));
 }
 
 struct starpu_perfmodel yoke_simulated_model = {

@@ -115,8 +115,7 @@ static double time_tiles(const struct stage *stage, int tile, struct remarks *re
     const double began = yoke_seconds();
     starpu_matrix_data_register(&matrix, node_of(stage), (uintptr_t)stage->arrays[OPERAND], n, n, n,
                                 sizeof(double));
-    must(yoke_cholesky_factor(matrix, &(struct yoke_cholesky_options){.tile = tile},
-                              &report));
+    must(yoke_cholesky_factor(matrix, &(struct yoke_cholesky_options){.tile = tile}, &report));
     starpu_data_unregister(matrix);
     const double seconds = yoke_seconds() - began;
     stage->memory->put(stage->arrays[INFO], &report.info, sizeof report.info);

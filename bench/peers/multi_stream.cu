@@ -1,5 +1,6 @@
 /* One stream uploads the parts, a second computes on each as it lands, and a third sends results
- * home. Kernels are fused wherever they can be, and once cg's matrix is whole, so is its product. */
+ * home. Kernels are fused wherever they can be, and once cg's matrix is whole, so is its product.
+ */
 
 #include "../../codelets/workloads/constants.h"
 
@@ -15,7 +16,8 @@ extern "C" {
 }
 #include "cuda_step.h"
 
-namespace {
+namespace
+{
 
 constexpr int LANES = 256, CG_LANES = 1024, MOST_BLOCKS = 2048, CHUNK = 32;
 
@@ -86,7 +88,8 @@ __global__ void classify(const float *__restrict__ x, const float *__restrict__ 
 #pragma unroll
         for (int i = 0; i < CHUNK; i++) {
             const int row = i * (LANES / CHUNK) + lane / CHUNK, feature = lane % CHUNK;
-            tile[row][feature] = x[(size_t)min(top + row, rows - 1) * YOKE_FEATURES + first + feature];
+            tile[row][feature] =
+                x[(size_t)min(top + row, rows - 1) * YOKE_FEATURES + first + feature];
         }
         for (int i = lane; i < CHUNK * YOKE_CLASSES; i += LANES) {
             weights[0][i] = bayes_weights[first * YOKE_CLASSES + i];

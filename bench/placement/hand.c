@@ -1,5 +1,5 @@
-/* A part stays on one GPU, so each large input crosses a bus once. Parts are dealt by the speed of the GPUs' links, and joins go to the GPU that is nearest to the
- * rest. Worker i is GPU i. */
+/* A part stays on one GPU, so each large input crosses a bus once. Parts are dealt by the speed of
+ * the GPUs' links, and joins go to the GPU that is nearest to the rest. Worker i is GPU i. */
 
 #include "placement/hand.h"
 

@@ -60,10 +60,10 @@ static void report_outcome(const struct outcome *o)
     if (settings.json) {
         json_t *line = begin_json_line(o->name, (int)o->shape.size, o->seconds, "multi-stream",
                                        o->peer_seconds);
-        json_object_update_new(line, json_pack("{si sf sf sf}", "parts", o->shape.parts,
-                                               "first_seconds", o->first_seconds, "compile_seconds",
-                                               o->compile_seconds, "peer_input_bytes_per_second",
-                                               upload_rate));
+        json_object_update_new(line,
+                               json_pack("{si sf sf sf}", "parts", o->shape.parts, "first_seconds",
+                                         o->first_seconds, "compile_seconds", o->compile_seconds,
+                                         "peer_input_bytes_per_second", upload_rate));
         print_json_line(line);
     } else {
         printf("%-14s %10ld %10.2f %10.2f %13.2f %5.0f%% %13.1f", o->name, o->shape.size,

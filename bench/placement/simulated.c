@@ -18,7 +18,8 @@ static int list_subjects(struct subject *subjects)
     int known = 0, count = 0;
     for (int i = 0; yoke_workload_at(i, &info); i++)
         for (int size = 0; size < (settings.quick || settings.size ? 1 : 2); size++)
-            all[known++] = (struct subject){info.name, (int)info.paper_sizes[size], run_workload, BY_HAND_ON_HALF};
+            all[known++] = (struct subject){info.name, (int)info.paper_sizes[size], run_workload,
+                                            BY_HAND_ON_HALF};
     all[known++] = (struct subject){"cholesky", CHOLESKY_ORDER, run_cholesky, BY_HAND};
     all[known++] = (struct subject){"hotspot", STENCIL_SIDE, run_stencil, BY_HAND};
     for (int i = 0; i < known; i++)
@@ -34,7 +35,8 @@ static int list_subjects(struct subject *subjects)
 /* Gives how many of 1, 2, 4 and 8 GPUs the machine has. */
 static int survey(struct links links[GPU_COUNTS])
 {
-    const struct trial probe = {.subject = {.name = "a copy", .run = probe_links}, .scheduler = "lws"};
+    const struct trial probe = {.subject = {.name = "a copy", .run = probe_links},
+                                .scheduler = "lws"};
     struct trial trials[GPU_COUNTS] = {probe};
     run_trials(trials, 1);
     snprintf(settings.device, sizeof settings.device, "%s", trials->found.device);

@@ -32,8 +32,7 @@ void run_workload(struct trial *trial)
 static starpu_data_handle_t new_floats(size_t count)
 {
     starpu_data_handle_t vector;
-    starpu_vector_data_register(&vector, STARPU_MAIN_RAM, 0,
-                                (uint32_t)count, sizeof(float));
+    starpu_vector_data_register(&vector, STARPU_MAIN_RAM, 0, (uint32_t)count, sizeof(float));
     return vector;
 }
 
@@ -43,8 +42,9 @@ void run_cholesky(struct trial *trial)
     const size_t bytes = (size_t)n * n * sizeof(float);
     starpu_data_handle_t matrix;
     starpu_matrix_data_register(&matrix, STARPU_MAIN_RAM, 0, n, n, n, sizeof(float));
-    const struct yoke_cholesky_options options = {.tile = (int)howmany(n, settings.quick ? QUICK_TILES_A_SIDE : TILES_A_SIDE),
-                                                  .unpinned = !trial->tactic};
+    const struct yoke_cholesky_options options = {
+        .tile = (int)howmany(n, settings.quick ? QUICK_TILES_A_SIDE : TILES_A_SIDE),
+        .unpinned = !trial->tactic};
     const double began = yoke_seconds();
     must(yoke_cholesky_factor(matrix, &options, &(struct yoke_cholesky_report){0}));
     trial->found.seconds = yoke_seconds() - began;

@@ -31,8 +31,9 @@ static void set_up(const struct trial *trial)
 static void run_here(struct trial *trial)
 {
     set_up(trial);
-    must(yoke_init(&(struct yoke_options){
-        .backend = settings.backend, .scheduler = trial->scheduler, .cpu_workers = YOKE_NO_WORKERS}));
+    must(yoke_init(&(struct yoke_options){.backend = settings.backend,
+                                          .scheduler = trial->scheduler,
+                                          .cpu_workers = YOKE_NO_WORKERS}));
     struct yoke_device_info device;
     yoke_device_at(0, &device);
     snprintf(trial->found.device, sizeof trial->found.device, "%s", device.name);
@@ -58,14 +59,16 @@ static struct failure wait_for_one(const struct trial *trials, const pid_t *chil
         die(3, "lost a simulation: %s", strerror(errno));
     while (children[index] != child)
         index++;
-    return (struct failure){status ? &trials[index] : NULL, WIFEXITED(status) ? WEXITSTATUS(status) : 3};
+    return (struct failure){status ? &trials[index] : NULL,
+                            WIFEXITED(status) ? WEXITSTATUS(status) : 3};
 }
 
 static void give_up(struct failure failure)
 {
     const struct trial *trial = failure.trial;
-    die(failure.exit_status, "%s on %d GPUs failed under %s%s", trial->subject.name, trial->found.gpus,
-        trial->rule ? trial->rule : trial->scheduler, trial->tactic ? ", placed by hand" : "");
+    die(failure.exit_status, "%s on %d GPUs failed under %s%s", trial->subject.name,
+        trial->found.gpus, trial->rule ? trial->rule : trial->scheduler,
+        trial->tactic ? ", placed by hand" : "");
 }
 
 void run_trials(struct trial *trials, int count)

@@ -24,17 +24,17 @@ struct subject {
     const char *name;
     int size;
     void (*run)(struct trial *trial); /* Yoke is running. */
-    enum tactic last_tactic; /* `hand-placed` is the best of those up to this one. */
+    enum tactic last_tactic;          /* `hand-placed` is the best of those up to this one. */
 };
 
 struct trial {
     struct subject subject;
-    int gpus;              /* 0 for all that the machine has. */
+    int gpus; /* 0 for all that the machine has. */
     const char *scheduler;
-    const char *rule;            /* For YOKE_GREEDY, or NULL. */
+    const char *rule; /* For YOKE_GREEDY, or NULL. */
     enum tactic tactic;
-    const struct links *links;   /* For a tactic. */
-    bool clocks_kernels;         /* Only to find `kernel_seconds`. */
+    const struct links *links; /* For a tactic. */
+    bool clocks_kernels;       /* Only to find `kernel_seconds`. */
 
     struct finding {
         double seconds, kernel_seconds;

@@ -103,8 +103,8 @@ YOKE_KERNEL(yoke_factor_batch, YOKE_INOUT(REAL, values), YOKE_IN(int64_t, starts
             YOKE_LOCAL(REAL, panel_rows, [PANEL * PANEL_PITCH]),
             YOKE_LOCAL(REAL, corner, [PANEL * PANEL_PITCH]), YOKE_LOCAL(REAL, roots, [PANEL]),
             YOKE_LOCAL(REAL, inverses, [PANEL]),
-            YOKE_COST(MEMBERS_COUNTED * pow(MEAN_ELEMENTS(given->call), 1.5) / 3,
-                      MEMBERS_COUNTED * MEAN_ELEMENTS(given->call) * sizeof(REAL)))
+            YOKE_COST(MEMBERS_COUNTED *pow(MEAN_ELEMENTS(given->call), 1.5) / 3,
+                      MEMBERS_COUNTED *MEAN_ELEMENTS(given->call) * sizeof(REAL)))
 {
     YOKE_PRIVATE(REAL, rows)[ROWS][PANEL];
     YOKE_TEAMS_2D(place, taken) {

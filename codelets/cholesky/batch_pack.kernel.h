@@ -16,7 +16,7 @@ YOKE_INLINE void copy_member(struct yoke_packing packing, int order, YOKE_GLOBAL
 }
 
 /* `faults` keeps the first reason to leave each member alone. Only a solve reads `info`. */
-#define COPY_COST YOKE_COST(0, nx * MEAN_ELEMENTS(given->packing.call.factors) * sizeof(REAL))
+#define COPY_COST YOKE_COST(0, nx *MEAN_ELEMENTS(given->packing.call.factors) * sizeof(REAL))
 
 YOKE_KERNEL(yoke_pack_members, YOKE_IN(REAL, values), YOKE_IN(int64_t, starts),
             YOKE_IN(int, strides), YOKE_IN(int, orders), YOKE_IN(int, info), YOKE_IN(int, members),

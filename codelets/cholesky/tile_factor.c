@@ -41,7 +41,7 @@ static void apply(const struct graph *graph, int row, int column, int k)
     struct yoke_tile_operation operation = {.target = tile(graph, row, column),
                                             .call = {upper, .transposed = {upper, !upper}},
                                             .row = row,
-.column = column,
+                                            .column = column,
                                             .priority = priority_of(row, column, k),
                                             .is_last = k == column};
     if (k == row) {

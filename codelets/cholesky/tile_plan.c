@@ -137,7 +137,8 @@ static int choose_tile(const struct yoke_tile_plan *plan, struct operands operan
 }
 
 yoke_status yoke_tile_plan_make(const struct yoke_tile_grid *matrix,
-                                const struct yoke_tile_grid *sides, const struct yoke_cholesky_options *options,
+                                const struct yoke_tile_grid *sides,
+                                const struct yoke_cholesky_options *options,
                                 struct yoke_tile_plan *plan)
 {
     int tile = options->tile;
@@ -147,7 +148,8 @@ yoke_status yoke_tile_plan_make(const struct yoke_tile_grid *matrix,
         return yoke_fail(YOKE_INVALID, "a matrix of order %d takes tiles from %d up, not %d", order,
                          howmany(order, MOST_TILES_A_SIDE), tile);
     const struct yoke_device *first = first_device(matrix, sides);
-    *plan = (struct yoke_tile_plan){.devices = {first}, .device_count = 1, .unpinned = options->unpinned};
+    *plan = (struct yoke_tile_plan){
+        .devices = {first}, .device_count = 1, .unpinned = options->unpinned};
     /* A solve reads each tile twice, which is too little to share out. */
     add_devices(plan, sides ? 1 : order / tuning_for(first, false).rows_a_device);
     plan->moves = must_move(matrix, plan) || must_move(sides, plan);

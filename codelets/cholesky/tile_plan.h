@@ -16,5 +16,6 @@ struct yoke_tile_plan {
 
 /* `sides` is NULL for a factorisation. */
 yoke_status yoke_tile_plan_make(const struct yoke_tile_grid *matrix,
-                                const struct yoke_tile_grid *sides, const struct yoke_cholesky_options *options,
+                                const struct yoke_tile_grid *sides,
+                                const struct yoke_cholesky_options *options,
                                 struct yoke_tile_plan *plan);

@@ -25,8 +25,8 @@
 #define COLUMN(vectors, j) ((vectors) + (int64_t)(j)*span.pitch)
 
 /* The parameters of a kernel that sweeps rows, and adds up so many terms. */
-#define SWEEPING(terms, flops, vectors)                                  \
-    YOKE_TEAM(LANES), YOKE_LOCAL(double, board, [terms][LANES + 1]),     \
+#define SWEEPING(terms, flops, vectors)                                         \
+    YOKE_TEAM(LANES), YOKE_LOCAL(double, board, [terms][LANES + 1]),            \
         YOKE_COST(nx *LANES * 8 * (flops), 8.0 * given->span.rows * (vectors)), \
         YOKE_VALUE(struct yoke_span, span)
 

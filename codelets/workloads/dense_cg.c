@@ -29,12 +29,13 @@ static void lay_out(struct yoke_workload *workload)
 static void add_join(struct yoke_workload *workload, int first_part)
 {
     const int end = MIN(first_part + YOKE_JOINED_PARTS, workload->parts), part = NO_PART;
-    struct task join = {.kernel = &yoke_dense_cg_join,
-                        .part = part,
-                        .range = {first_row(workload, Q_PARTS, end)},
-                        .uses = {[YOKE_JOINED_PARTS] = READS(P), READS(R), UPDATES(Q), WRITES(PQ), WRITES(RR)},
-                        .value_size = sizeof join.value.joining,
-                        .value.joining = {(int)workload->size, workload->parts, first_part}};
+    struct task join = {
+        .kernel = &yoke_dense_cg_join,
+        .part = part,
+        .range = {first_row(workload, Q_PARTS, end)},
+        .uses = {[YOKE_JOINED_PARTS] = READS(P), READS(R), UPDATES(Q), WRITES(PQ), WRITES(RR)},
+        .value_size = sizeof join.value.joining,
+        .value.joining = {(int)workload->size, workload->parts, first_part}};
     for (int i = 0; i < YOKE_JOINED_PARTS; i++)
         join.uses[i] = (struct use){STARPU_R, Q_PARTS, MIN(first_part + i, end - 1)};
     yoke_workload_add(workload, join);
@@ -52,7 +53,8 @@ static void list_tasks(struct yoke_workload *workload)
     for (int i = 0; i < workload->parts; i += YOKE_JOINED_PARTS)
         add_join(workload, i);
     ADD_TASK(&yoke_dense_cg_advance, .range = {n},
-             .uses = {READS(RR), READS(PQ), READS(P), READS(Q), UPDATES(X), UPDATES(R), WRITES(NEXT_RR)});
+             .uses = {READS(RR), READS(PQ), READS(P), READS(Q), UPDATES(X), UPDATES(R),
+                      WRITES(NEXT_RR)});
     ADD_TASK(&yoke_dense_cg_turn, .range = {n},
              .uses = {READS(RR), READS(NEXT_RR), READS(R), UPDATES(P)});
 }
@@ -74,8 +76,8 @@ static void generate_rows(const void *context, int64_t begin, int64_t end)
         double sum = 0;
         for (int64_t column = 0; column < n; column++) {
             const uint64_t key = (uint64_t)(MAX(row, column) * n + MIN(row, column));
-            const float entry = (float)(row == column ? 3 + 97 * (double)row / (double)n
-                                                      : scale * random_at(key));
+            const float entry =
+                (float)(row == column ? 3 + 97 * (double)row / (double)n : scale * random_at(key));
             matrix[row * n + column] = entry;
             sum += entry * solution_at(column);
         }
@@ -97,7 +99,7 @@ static void expect(const struct yoke_workload *workload)
 const struct workload_kind yoke_cg_workload = {.info = {"cg", {20000, 60000}},
                                                .small_size = 4000,
                                                .parts = 16,
-.repeats = YOKE_CG_STEPS - 1,
+                                               .repeats = YOKE_CG_STEPS - 1,
                                                .lay_out = lay_out,
                                                .list_tasks = list_tasks,
                                                .generate = generate,

@@ -24,8 +24,9 @@ YOKE_KERNEL(yoke_dense_cg_start, YOKE_IN(float, b), YOKE_OUT(float, x), YOKE_OUT
  * so that the last one's sums are whole. */
 YOKE_KERNEL(yoke_dense_cg_join, PART(0), PART(1), PART(2), PART(3), PART(4), PART(5), PART(6),
             PART(7), PART(8), PART(9), PART(10), PART(11), PART(12), PART(13), PART(14), PART(15),
-            YOKE_IN(float, p), YOKE_IN(float, r), YOKE_INOUT(float, q), YOKE_SUM(double, pq), YOKE_SUM(double, rr),
-            YOKE_VALUE(struct yoke_joining, joining), YOKE_COST(4 * nx, 16 * nx))
+            YOKE_IN(float, p), YOKE_IN(float, r), YOKE_INOUT(float, q), YOKE_SUM(double, pq),
+            YOKE_SUM(double, rr), YOKE_VALUE(struct yoke_joining, joining),
+            YOKE_COST(4 * nx, 16 * nx))
 {
     YOKE_FOR(i) {
         const int part = (int)((((int64_t)i + 1) * joining.parts - 1) / joining.rows);
@@ -41,8 +42,8 @@ YOKE_KERNEL(yoke_dense_cg_join, PART(0), PART(1), PART(2), PART(3), PART(4), PAR
 }
 
 YOKE_KERNEL(yoke_dense_cg_advance, YOKE_IN(double, rr), YOKE_IN(double, pq), YOKE_IN(float, p),
-            YOKE_IN(float, q), YOKE_INOUT(float, x), YOKE_INOUT(float, r), YOKE_SUM(double, next_rr),
-            YOKE_COST(6 * nx, 24 * nx))
+            YOKE_IN(float, q), YOKE_INOUT(float, x), YOKE_INOUT(float, r),
+            YOKE_SUM(double, next_rr), YOKE_COST(6 * nx, 24 * nx))
 {
     YOKE_FOR(i) {
         const float alpha = ratio(*rr, *pq);

@@ -2,8 +2,8 @@
 
 #include "workload.h"
 
-#include "support/error.h"
 #include "support/cores.h"
+#include "support/error.h"
 
 #include <math.h>
 #include <stdatomic.h>
@@ -94,8 +94,8 @@ static struct findings judge_choice(int choice, const double *merits, int count)
     double best = merits[0];
     for (int i = 1; i < count; i++)
         best = MAX(best, merits[i]);
-    return (struct findings){choice, choice >= 0 && choice < count ? best - merits[choice] : INFINITY,
-                             best};
+    return (struct findings){
+        choice, choice >= 0 && choice < count ? best - merits[choice] : INFINITY, best};
 }
 
 static struct findings judge(const struct yoke_workload *workload, int64_t row)

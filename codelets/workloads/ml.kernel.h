@@ -30,25 +30,26 @@ YOKE_KERNEL(yoke_ml_score, YOKE_TEAM(YOKE_SCORED_ROWS), YOKE_IN(float, x), YOKE_
         YOKE_PRIVATE(float, totals[YOKE_CLASSES]);
         YOKE_LANES(lane)
             FOR_CLASSES(c)
-                YOKE_OWN(totals[c]) = weights[YOKE_FEATURES * YOKE_CLASSES + c];
+        YOKE_OWN(totals[c]) = weights[YOKE_FEATURES * YOKE_CLASSES + c];
         for (int first = 0; first < YOKE_FEATURES; first += CHUNK) {
             YOKE_SPREAD_2D(feature, row, CHUNK, YOKE_SCORED_ROWS)
-                turned[feature][row] = x[min(top + row, rows - 1) * YOKE_FEATURES + first + feature];
+                turned[feature][row] =
+                    x[min(top + row, rows - 1) * YOKE_FEATURES + first + feature];
             YOKE_SPREAD(i, CHUNK * YOKE_CLASSES)
                 near_weights[i] = weights[first * YOKE_CLASSES + i];
             /* Few enough features in a lane's turn for a CPU to unroll them and vectorise it. */
             for (int some = 0; some < CHUNK; some += 8)
                 YOKE_LANES(lane)
                     YOKE_UNROLL
-                    for (int i = 0; i < 8; i++)
-                        FOR_CLASSES(c)
-                            YOKE_OWN(totals[c]) +=
-                                turned[some + i][lane] * near_weights[(some + i) * YOKE_CLASSES + c];
+            for (int i = 0; i < 8; i++)
+                FOR_CLASSES(c)
+            YOKE_OWN(totals[c]) +=
+                turned[some + i][lane] * near_weights[(some + i) * YOKE_CLASSES + c];
         }
         YOKE_LANES(lane) {
             if (top + lane < rows)
                 FOR_CLASSES(c)
-                    scores[c * rows + top + lane] = YOKE_OWN(totals[c]);
+            scores[c * rows + top + lane] = YOKE_OWN(totals[c]);
         }
     }
 }
@@ -59,11 +60,11 @@ YOKE_KERNEL(yoke_ml_softmax, YOKE_INOUT(float, scores), YOKE_VALUE(int, rows),
     YOKE_FOR(row) {
         float own[YOKE_CLASSES], highest = -INFINITY, total = 0;
         FOR_CLASSES(c)
-            highest = fmax(highest, own[c] = scores[c * rows + row]);
+        highest = fmax(highest, own[c] = scores[c * rows + row]);
         FOR_CLASSES(c)
-            total += own[c] = exp(own[c] - highest);
+        total += own[c] = exp(own[c] - highest);
         FOR_CLASSES(c)
-            scores[c * rows + row] = own[c] / total;
+        scores[c * rows + row] = own[c] / total;
     }
 }
 
@@ -73,7 +74,8 @@ YOKE_KERNEL(yoke_ml_vote, YOKE_IN(float, bayes), YOKE_IN(float, ridge), YOKE_OUT
     YOKE_FOR(row) {
         float most = 0;
         int winner = -1;
-        FOR_CLASSES(c) {
+        FOR_CLASSES(c)
+        {
             const float votes = bayes[c * rows + row] + ridge[c * rows + row];
             winner = votes > most ? c : winner;
             most = votes > most ? votes : most;

@@ -18,8 +18,9 @@ void yoke_workload_add_product(struct yoke_workload *workload, int part, int mat
 {
     const int64_t n = rows_in(workload, matrix, part);
     ADD_TASK(&yoke_multiply_rows, .range = {howmany(n, YOKE_MULTIPLIED_ROWS)},
-             .uses = {READS(matrix), READS(x), WRITES(y)}, .value_size = sizeof(struct yoke_row_block),
- .value.block = {(int)n, (int)workload->size});
+             .uses = {READS(matrix), READS(x), WRITES(y)},
+             .value_size = sizeof(struct yoke_row_block),
+             .value.block = {(int)n, (int)workload->size});
 }
 
 static void list_tasks(struct yoke_workload *workload)

@@ -10,7 +10,8 @@
 
 struct piece {
     starpu_data_handle_t handle;
-    bool is_due[STARPU_MAXNODES]; /* Where tasks are pinned: its latest value is there, or will be. */
+    bool is_due[STARPU_MAXNODES]; /* Where tasks are pinned: its latest value is there, or will be.
+                                   */
 };
 
 struct run {
@@ -23,7 +24,8 @@ struct run {
 static struct piece *piece_at(const struct run *run, int field, int part)
 {
     const struct yoke_workload *workload = run->workload;
-    return &run->pieces[field * workload->parts + (workload->fields[field].cut == SPLIT ? part : 0)];
+    return &run->pieces[field * workload->parts +
+                        (workload->fields[field].cut == SPLIT ? part : 0)];
 }
 
 static void register_pieces(const struct run *run)
@@ -88,7 +90,8 @@ static yoke_status send_ahead(const struct run *run, struct use use, unsigned no
 static bool is_last_use(const struct yoke_workload *workload, uint32_t index, struct use use)
 {
     const struct task *end = workload->tasks + workload->task_count;
-    for (const struct task *task = &workload->tasks[index + 1]; task < end && task->part == use.part; task++)
+    for (const struct task *task = &workload->tasks[index + 1];
+         task < end && task->part == use.part; task++)
         for (int i = 0; i < MAX_USES && task->uses[i].mode; i++)
             if (task->uses[i].field == use.field)
                 return false;
@@ -100,7 +103,8 @@ static void drop_dead_scratch(const struct run *run, uint32_t index)
 {
     const struct use *uses = run->workload->tasks[index].uses;
     for (int i = 0; i < MAX_USES && uses[i].mode; i++)
-        if (run->workload->fields[uses[i].field].role == SCRATCH && is_last_use(run->workload, index, uses[i]))
+        if (run->workload->fields[uses[i].field].role == SCRATCH &&
+            is_last_use(run->workload, index, uses[i]))
             starpu_data_invalidate_submit(piece_at(run, uses[i].field, uses[i].part)->handle);
 }
 
@@ -123,8 +127,8 @@ static yoke_status submit(const struct run *run, uint32_t index)
     }
     /* With no value, the list ends one argument early. */
     return yoke_task_insert(task->kernel, YOKE_RANGE(task->range[0], MAX(task->range[1], 1)),
-                            STARPU_DATA_MODE_ARRAY, accesses, count, STARPU_EXECUTE_ON_WORKER, worker,
-                            STARPU_PRIORITY, priority, task->value_size ? STARPU_VALUE : 0,
+                            STARPU_DATA_MODE_ARRAY, accesses, count, STARPU_EXECUTE_ON_WORKER,
+                            worker, STARPU_PRIORITY, priority, task->value_size ? STARPU_VALUE : 0,
                             &task->value, task->value_size, 0);
 }
 

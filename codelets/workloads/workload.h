@@ -40,7 +40,8 @@ struct task {
 };
 
 /* These take `workload` and `part` from the scope that they are in. */
-#define ADD_TASK(...) yoke_workload_add(workload, (struct task){.part = part, .kernel = __VA_ARGS__})
+#define ADD_TASK(...) \
+    yoke_workload_add(workload, (struct task){.part = part, .kernel = __VA_ARGS__})
 #define READS(field) ((struct use){STARPU_R, field, part})
 #define WRITES(field) ((struct use){STARPU_W, field, part})
 #define UPDATES(field) ((struct use){STARPU_RW, field, part})
@@ -55,7 +56,7 @@ struct yoke_workload {
     struct task *tasks;
     uint32_t task_count, task_capacity;
     uint32_t loop_start; /* The tasks from here on are those that repeat. */
-    bool lost_a_task; /* For lack of memory. */
+    bool lost_a_task;    /* For lack of memory. */
 
     void *memory; /* All that the host has of the fields. */
     size_t bytes;
@@ -67,7 +68,7 @@ struct workload_kind {
     struct yoke_workload_info info;
     long small_size;
     int parts;
-    int repeats; /* Of its loop, after the first time. */
+    int repeats;                                     /* Of its loop, after the first time. */
     void (*lay_out)(struct yoke_workload *workload); /* Fills in the fields. */
     void (*list_tasks)(struct yoke_workload *workload);
     void (*generate)(const struct yoke_workload *workload);

@@ -27,8 +27,8 @@ struct group {
     struct group *next_spare;
 };
 
-/* A submission holds it while StarPU calls the policy's hooks, which take it again. That keeps every
- * group that the ledger has just relied on from finishing. */
+/* A submission holds it while StarPU calls the policy's hooks, which take it again. That keeps
+ * every group that the ledger has just relied on from finishing. */
 static struct yoke_lock lock;
 
 static struct {

@@ -142,7 +142,8 @@ yoke_status yoke_kernel_text(struct yoke_kernel *kernel, const char *backend_nam
     struct yoke_layout layout;
     YOKE_TRY(yoke_backend_find(backend_name, &backend));
     if (!backend->load)
-        return yoke_fail(YOKE_NO_DEVICE, "backend %s is simulated, and compiles nothing", backend_name);
+        return yoke_fail(YOKE_NO_DEVICE, "backend %s is simulated, and compiles nothing",
+                         backend_name);
     YOKE_TRY(yoke_layout_build(kernel, &layout));
     return yoke_text_for_backend(kernel, &layout, backend, !yoke_machine.options.no_fma, text);
 }

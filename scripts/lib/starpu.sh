@@ -92,7 +92,7 @@ build_starpu() {
 use_own_starpu() {
     local prefix=$1 recipe tarball
     shift
-    local options=(--disable-{static,build-doc,build-tests,build-examples,fortran,starpufft,socl,starpupy}
+    local options=(--disable-{static,dependency-tracking,build-doc,build-tests,build-examples,fortran,starpufft,socl,starpupy}
         --disable-{mpi,glpk,papi,fxt,openmp,icc,full-gdb-information} --enable-blas-lib=none "$@")
     recipe="$prefix ${options[*]} $(declare -f mend_starpu)"
     if [[ $(cat "$prefix/recipe" 2>/dev/null) != "$recipe" ]]; then

@@ -1,11 +1,12 @@
-/* The simulation build's programs, from the folder in YOKE_TEST_SIMULATED. Times are checked against
- * the datasheets' figures. */
+/* The simulation build's programs, from the folder in YOKE_TEST_SIMULATED. Times are checked
+ * against the datasheets' figures. */
 
 #include "support/shell.h"
 
 #include <math.h>
 
-#define ON(machine, gpus) "YOKE_BACKEND=auto YOKE_MACHINE=" #machine " STARPU_NCUDA=" #gpus " $YOKE_TEST_SIMULATED/"
+#define ON(machine, gpus) \
+    "YOKE_BACKEND=auto YOKE_MACHINE=" #machine " STARPU_NCUDA=" #gpus " $YOKE_TEST_SIMULATED/"
 
 static void need_simulation(void)
 {
@@ -26,21 +27,24 @@ Test(simulated, a_product_takes_its_copy_and_its_bytes_under_every_policy)
 {
     static const char *const policies[] = {"yoke", "greedy", "graph-batch", "lws", "dmdas"};
     for (int i = 0; i < COUNT_OF(policies); i++)
-        expect_time(shell("STARPU_SCHED=%s " ON(v100, 1) "yoke workload mul --parts 1 --json",
-                          policies[i]),
-                    1.6e9 / 12e9 + 1.6e9 / 900e9, 1.005);
+        expect_time(
+            shell("STARPU_SCHED=%s " ON(v100, 1) "yoke workload mul --parts 1 --json", policies[i]),
+            1.6e9 / 12e9 + 1.6e9 / 900e9, 1.005);
 }
 
 Test(simulated, each_of_eight_gpus_has_its_own_link)
 {
-    expect_time(shell(ON(v100, 8) "yoke workload mul --size 60000 --json"), 14.4e9 / 8 / 12e9, 1.03);
+    expect_time(shell(ON(v100, 8) "yoke workload mul --size 60000 --json"), 14.4e9 / 8 / 12e9,
+                1.03);
 }
 
 Test(simulated, a_factorisation_takes_its_flops_at_its_precisions_peak)
 {
     const double flops = pow(16384, 3) / 3;
-    expect_time(shell(ON(idgraf, 1) "yoke cholesky --size 16384 --tile 2048 --json"), flops / 515e9, 1.05);
-    expect_time(shell(ON(sirocco, 1) "yoke cholesky --size 16384 --tile 2048 --float --json"), flops / 4.29e12, 1.15);
+    expect_time(shell(ON(idgraf, 1) "yoke cholesky --size 16384 --tile 2048 --json"), flops / 515e9,
+                1.05);
+    expect_time(shell(ON(sirocco, 1) "yoke cholesky --size 16384 --tile 2048 --float --json"),
+                flops / 4.29e12, 1.15);
 }
 
 Test(simulated, every_app_repeats_is_labelled_and_gives_no_numerical_result)
@@ -51,10 +55,11 @@ Test(simulated, every_app_repeats_is_labelled_and_gives_no_numerical_result)
                                            "cholesky --size 100000 --tile 20000",
                                            "cholesky-batch --devices 0,1",
                                            "workload ml"};
-    static const char *const results[] = {"\"mean",  "error",  "residual", "status",
+    static const char *const results[] = {"\"mean", "error",  "residual", "status",
                                           "logdet", "failed", "total"};
     for (int i = 0; i < COUNT_OF(commands); i++) {
-        const double seconds = number_in(shell(ON(v100, 4) "yoke %s --json", commands[i]), "seconds");
+        const double seconds =
+            number_in(shell(ON(v100, 4) "yoke %s --json", commands[i]), "seconds");
         const struct outcome again = shell(ON(v100, 4) "yoke %s --json", commands[i]);
         cr_expect(seconds > 0 && number_in(again, "seconds") == seconds, "%s", commands[i]);
         cr_expect(strstr(again.out, "\"simulated\": true, \"machine\": \"v100\", \"gpus\": 4"));
@@ -89,7 +94,8 @@ Test(simulated, no_peer_beats_the_bound_and_the_hand_is_near_it)
         double ours, theirs, bound = 0;
         cr_assert(json_is_true(json_object_get(line, "simulated")));
         cr_assert_eq(json_unpack(line, "{ss sF sF s?F}", "peer", &peer, "seconds", &ours,
-                                 "peer_seconds", &theirs, "lower_bound_seconds", &bound), 0);
+                                 "peer_seconds", &theirs, "lower_bound_seconds", &bound),
+                     0);
         cr_expect_geq(fmin(ours, theirs), bound, "%s", peer);
         if (bound && strcmp(peer, "hand-placed") == 0)
             cr_expect_lt(theirs, 1.02 * bound);

@@ -5,7 +5,8 @@
 #include <math.h>
 #include <yoke/workloads.h>
 
-/* No size divides into its parts, or into a kernel's teams. cg has more parts than one join takes. */
+/* No size divides into its parts, or into a kernel's teams. cg has more parts than one join takes.
+ */
 static const struct yoke_workload_spec specs[] = {{"vec", 100003, 7},
                                                   {"black-scholes", 5001, 9},
                                                   {"ml", 1001, 6},

@@ -78,7 +78,8 @@ Test(tiles, under_starpus_policies)
     static const char *const policies[] = {"lws", "dmdas"};
     for (int i = 0; i < COUNT_OF(policies); i++) {
         start_with((struct yoke_options){.scheduler = policies[i]});
-        check_tiles(203, 5, sizeof(double), (struct yoke_cholesky_options){.triangle = (unsigned)i, .tile = 32});
+        check_tiles(203, 5, sizeof(double),
+                    (struct yoke_cholesky_options){.triangle = (unsigned)i, .tile = 32});
         stop();
     }
 }

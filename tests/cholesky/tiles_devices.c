@@ -26,7 +26,8 @@ Test(tiles_on_devices, only_the_triangle_goes_there_and_back)
     /* The tiles on the diagonal add an eighth. */
     for (enum yoke_triangle triangle = YOKE_LOWER; triangle <= YOKE_UPPER; triangle++)
         cr_assert_float_eq(
-            check_tiles(256, 3, sizeof(double), (struct yoke_cholesky_options){.triangle = triangle, .tile = 32}),
+            check_tiles(256, 3, sizeof(double),
+                        (struct yoke_cholesky_options){.triangle = triangle, .tile = 32}),
             2 * 1.125, 1e-3);
 }
 
@@ -47,8 +48,9 @@ Test(tiles_on_devices, a_matrix_on_the_device_stays_there)
 
         const struct yoke_stats before = yoke_stats_read();
         struct yoke_cholesky_report report;
-        OK(yoke_cholesky_factor(on_device, &(struct yoke_cholesky_options){.triangle = tile == 20, .tile = tile},
-                                &report));
+        OK(yoke_cholesky_factor(
+            on_device, &(struct yoke_cholesky_options){.triangle = tile == 20, .tile = tile},
+            &report));
         const struct yoke_stats after = yoke_stats_read();
         cr_assert_eq(report.info, 0);
         cr_assert_leq(after.bytes_moved - before.bytes_moved, 2 * sizeof report.info);
@@ -84,8 +86,10 @@ Test(tiles_on_devices, a_few_tiles_fit)
     static const char *const policies[] = {"yoke", "dmdas"};
     for (int i = 0; i < COUNT_OF(policies); i++) {
         start_capped(policies[i]);
-        check_tiles(700, 200, sizeof(double), (struct yoke_cholesky_options){.triangle = YOKE_UPPER, .tile = 181});
-        check_tiles(1000, 1, sizeof(double), (struct yoke_cholesky_options){.triangle = YOKE_LOWER, .tile = 120});
+        check_tiles(700, 200, sizeof(double),
+                    (struct yoke_cholesky_options){.triangle = YOKE_UPPER, .tile = 181});
+        check_tiles(1000, 1, sizeof(double),
+                    (struct yoke_cholesky_options){.triangle = YOKE_LOWER, .tile = 120});
         stop();
     }
 }
@@ -113,7 +117,8 @@ Test(tiles_on_devices, four_devices_share_the_work)
         if (starpu_opencl_worker_get_count() != 4 || first_device().accelerator)
             cr_skip_test("this needs PoCL's four devices");
         starpu_profiling_status_set(STARPU_PROFILING_ENABLE);
-        check_tiles(650, 3, sizeof(double), (struct yoke_cholesky_options){.triangle = (unsigned)mib, .tile = 70});
+        check_tiles(650, 3, sizeof(double),
+                    (struct yoke_cholesky_options){.triangle = (unsigned)mib, .tile = 70});
         for (int i = 0; i < 4; i++) {
             struct starpu_profiling_worker_info worker;
             starpu_profiling_worker_get_info(starpu_worker_get_by_type(STARPU_OPENCL_WORKER, i),

@@ -59,7 +59,8 @@ yoke_status yoke_kernel_codelet(struct yoke_kernel *kernel, struct starpu_codele
  * The backend must be built, but needs no device. */
 yoke_status yoke_kernel_text(struct yoke_kernel *kernel, const char *backend, char **text);
 
-/** The work that @p kernel declares with YOKE_COST for @p range, with all its values 0; or zeros. */
+/** The work that @p kernel declares with YOKE_COST for @p range, with all its values 0; or zeros.
+ */
 struct yoke_cost yoke_kernel_cost(const struct yoke_kernel *kernel, struct yoke_range range);
 
 YOKE_PUBLIC_END

@@ -44,8 +44,9 @@
 #define YOKE_INOUT(type, name) YOKE_BUFFER(YOKE_PARAMETER_INOUT, , type, name)
 
 /** A number or a struct, passed by value. It may change at every launch at no extra cost. */
-#define YOKE_VALUE(type, name) \
-    YOKE_PARAMETER((const type name), (YOKE_DESCRIBE(YOKE_PARAMETER_VALUE, type, name)), 0, type name;)
+#define YOKE_VALUE(type, name)                                                              \
+    YOKE_PARAMETER((const type name), (YOKE_DESCRIBE(YOKE_PARAMETER_VALUE, type, name)), 0, \
+                   type name;)
 
 /** The work of one launch, as expressions in the range's extents `nx`, `ny` and `nz`, and in
  * the kernel's values, as `given->name`. */

@@ -79,14 +79,15 @@ double yoke_seconds(void);
 struct yoke_scheduler_info {
     const char *name;
     const char *description;
-    bool batches; /**< If not, it runs one task for each kernel. */
+    bool batches;  /**< If not, it runs one task for each kernel. */
     bool is_yokes; /**< These come first, and the rest are StarPU's. */
 };
 
 /** Describes the @p index-th scheduler, or returns false past the last. Needs no yoke_init(). */
 bool yoke_scheduler_at(int index, struct yoke_scheduler_info *info);
 
-/** One of Yoke's policies, for starpu_conf::sched_policy, or NULL if none has that name or YOKE_GREEDY names no rule. */
+/** One of Yoke's policies, for starpu_conf::sched_policy, or NULL if none has that name or
+ * YOKE_GREEDY names no rule. */
 struct starpu_sched_policy *yoke_scheduler_policy(const char *name);
 
 /** The name of the scheduler in use, or NULL outside yoke_init() and yoke_shutdown(). */

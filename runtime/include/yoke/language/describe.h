@@ -27,11 +27,12 @@
 #define YOKE_SUFFIX
 #endif
 
-#define YOKE_PARAMETER(declaration, description, cost, ...) (declaration, description, cost, __VA_ARGS__)
+#define YOKE_PARAMETER(declaration, description, cost, ...) \
+    (declaration, description, cost, __VA_ARGS__)
 #define YOKE_DECLARATION_OF(declaration, description, cost, member) YOKE_UNWRAP declaration
 #define YOKE_DESCRIPTION_OF(declaration, description, cost, member) \
-    {                                                       \
-        YOKE_UNWRAP description                             \
+    {                                                               \
+        YOKE_UNWRAP description                                     \
     }
 #define YOKE_COST_OF(declaration, description, cost, member) (void)cost
 #define YOKE_MEMBER_OF(declaration, description, cost, member) member

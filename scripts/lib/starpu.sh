@@ -145,9 +145,12 @@ need_starpu_examples() (
 
     say "building StarPU's examples"
     unpack_starpu "$tarball" "$folder/source" --wildcards '*/examples' && cd "$folder/source/examples" || exit
-    example() { cc -O1 -w -I. -DSTARPU_OPENBLAS -o "$folder/$1" "${@:2}" common/blas.c "${flags[@]}"; }
-    example cholesky_implicit cholesky/cholesky_{implicit,models,kernels}.c sched_ctx_utils/sched_ctx_utils.c &&
-        example lu_implicit_example_float lu/{lu_example_float,slu_implicit,slu_implicit_pivot,slu_kernels}.c &&
-        example cg cg/cg.c || die "StarPU's examples did not build"
+    example() {
+        cc -O1 -w -I. -DSTARPU_OPENBLAS -o "$folder/$1" "${@:2}" common/blas.c "${flags[@]}" ||
+            die "StarPU's example $1 did not build"
+    }
+    example cholesky_implicit cholesky/cholesky_{implicit,models,kernels}.c sched_ctx_utils/sched_ctx_utils.c
+    example lu_implicit_example_float lu/{lu_example_float,slu_implicit,slu_implicit_pivot,slu_kernels}.c
+    example cg cg/cg.c
     rm -rf "$folder/source"
 )

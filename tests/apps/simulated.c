@@ -5,8 +5,9 @@
 
 #include <math.h>
 
-#define ON(machine, gpus) \
-    "YOKE_BACKEND=auto YOKE_MACHINE=" #machine " STARPU_NCUDA=" #gpus " $YOKE_TEST_SIMULATED/"
+#define ON(machine, gpus)                                                           \
+    "YOKE_BACKEND=cuda STARPU_NCPU=0 YOKE_MACHINE=" #machine " STARPU_NCUDA=" #gpus \
+    " $YOKE_TEST_SIMULATED/"
 
 static void need_simulation(void)
 {

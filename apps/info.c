@@ -1,10 +1,10 @@
 /* yoke info: what this machine offers, and why anything is missing. */
 
 #include "app.h"
-#include "progress.h"
 
 #include <hwloc.h>
 
+#ifdef STARPU_HAVE_HWLOC
 static json_t *describe_topology(void)
 {
     static const struct {
@@ -29,6 +29,12 @@ static json_t *describe_topology(void)
                         json_integer((json_int_t)hwloc_get_root_obj(topology)->total_memory));
     return described;
 }
+#else
+static json_t *describe_topology(void)
+{
+    return json_pack("{si}", "cores", (int)starpu_worker_get_count());
+}
+#endif
 
 static json_t *describe_all(double seconds)
 {
@@ -98,11 +104,13 @@ static void print_schedulers(void)
 
 static void run(void)
 {
-    const double began = seconds_now();
+    const double began = yoke_seconds();
     start_runtime();
     if (common_options.json) {
-        print_result(describe_all(seconds_now() - began));
+        print_result(describe_all(yoke_seconds() - began));
     } else {
+        if (yoke_is_simulated())
+            printf("Simulated machine %s\n\n", getenv("YOKE_MACHINE"));
         print_topology();
         print_devices();
         print_schedulers();

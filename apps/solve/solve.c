@@ -27,8 +27,7 @@ static struct {
     const char *method, *preconditioner, *devices, *out, *history;
     long shadows, seed, limit;
     double tolerance;
-} given = {"idr", "auto", .shadows = 4, .limit = YOKE_DEFAULT_LIMIT,
-           .tolerance = YOKE_DEFAULT_TOLERANCE};
+} given = {"idr", "auto", .shadows = 4, .tolerance = YOKE_DEFAULT_TOLERANCE};
 
 static const struct app_option options[] = {
     {"method", "M", "idr (the default), or cg for a symmetric positive definite matrix",
@@ -113,14 +112,14 @@ static json_t *solve(const struct linear_system *system, const struct yoke_solve
                      struct history *history, struct yoke_report *reports)
 {
     start_runtime();
-    const double began = seconds_now();
+    const double began = yoke_seconds();
     const struct yoke_matrix matrix = share_matrix(&system->matrix);
     struct yoke_solver *solver;
     must(yoke_solver_create(&matrix, choices, &solver));
-    const double set_up = seconds_now();
+    const double set_up = yoke_seconds();
     for (int column = 0; column < system->b.columns; column++)
         reports[column] = solve_column(solver, system, column, history);
-    json_t *result = begin_result(seconds_now() - set_up);
+    json_t *result = begin_result(yoke_seconds() - set_up);
     json_object_set_new(result, "setup_seconds", json_real(set_up - began));
     yoke_solver_destroy(solver);
     unshare_matrix(&matrix);
@@ -162,7 +161,8 @@ static void run(void)
     add_outcomes(result, reports, columns);
     print_result(result);
     flush_results();
-    require_convergence(reports, columns);
+    if (!yoke_is_simulated())
+        require_convergence(reports, columns);
     free(reports);
     free(history.samples);
     system_free(&system);

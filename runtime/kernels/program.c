@@ -2,7 +2,6 @@
 
 #include "kernels/kernel.h"
 #include "kernels/text.h"
-#include "policies/queue.h"
 #include "support/error.h"
 #include "support/util.h"
 #include "tasks/redux.h"
@@ -100,6 +99,8 @@ static yoke_status load_on(struct yoke_kernel_state *state, struct yoke_device *
     if (state->layout.together && !device->teams.can_meet)
         return yoke_fail(YOKE_NO_DEVICE, "kernel %s: its teams cannot meet on %s",
                          state->kernel->name, device->name);
+    if (!device->backend->load)
+        return YOKE_OK;
     /* A graph may be given more teams than a launch has, and those would never come. */
     state->escapes_capture |= state->layout.together;
     AUTO_FREE char *text = NULL;
@@ -165,7 +166,7 @@ void yoke_programs_unload_all(void)
 
 uint32_t yoke_choose_backends(uint32_t where)
 {
-    if (!yoke_queue_in_use())
+    if (!yoke_machine.batches)
         return where;
     for (int i = 0; i < yoke_machine.ranked; i++)
         if (where & yoke_device_where(yoke_machine.ranking[i]))

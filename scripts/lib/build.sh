@@ -4,6 +4,7 @@
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 BUILD=$(realpath -m "${YOKE_BUILD_DIR:-$ROOT/build}")
 DEPS=$ROOT/build/deps
+SIMULATED=false
 # shellcheck source=scripts/lib/packages.sh
 . "$ROOT/scripts/lib/packages.sh"
 # shellcheck source=scripts/lib/starpu.sh
@@ -11,16 +12,19 @@ DEPS=$ROOT/build/deps
 
 # Takes -D options for CMake, and then "--" and the targets, if not all are wanted.
 build_yoke() {
-    local options=() cuda
+    local options=() cuda=
     while (($#)) && [[ $1 != -- ]]; do
         options+=("$1")
         shift
     done
     (($# == 0)) || shift
     need_packages "${BUILD_PACKAGES[@]}"
-    need_starpu
-
-    cuda=$(cuda_root)
+    if $SIMULATED; then
+        need_simulated_starpu
+    else
+        need_starpu
+        cuda=$(cuda_root)
+    fi
     if [[ -n $cuda ]]; then
         options+=(-DYOKE_CUDA=ON "-DCUDAToolkit_ROOT=$cuda")
     else
@@ -42,4 +46,11 @@ build_yoke() {
             die "CMake failed"
     fi
     cmake --build "$BUILD" ${1:+--target "$@"} >&2 || die "the build failed"
+}
+
+# Makes the simulation build, in a folder of its own that $BUILD then names. SimGrid takes nearly
+# all of a run's time, so the build is not optimised.
+build_simulation() {
+    BUILD+=/simulated SIMULATED=true
+    build_yoke -DCMAKE_BUILD_TYPE=None -DYOKE_WERROR="${YOKE_WERROR:-OFF}"
 }

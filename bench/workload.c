@@ -7,7 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
-#include <time.h>
 
 void die(int status, const char *format, ...)
 {
@@ -20,11 +19,10 @@ void die(int status, const char *format, ...)
     _Exit(status); /* Workers may be running. */
 }
 
-double seconds_now(void)
+void must(yoke_status status)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+    if (status != YOKE_OK)
+        die(status == YOKE_INVALID ? 2 : 3, "%s", yoke_last_error());
 }
 
 void *allocate(size_t bytes)

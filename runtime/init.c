@@ -41,6 +41,9 @@ static yoke_status read_environment(struct yoke_options *options)
     if (options->batch < 0 || options->batch > MAX_BATCH)
         return yoke_fail(YOKE_INVALID, "the batch size must be from 1 to %d", MAX_BATCH);
     options->check |= check;
+    if (options->check && YOKE_SIMULATED)
+        return yoke_fail(YOKE_INVALID,
+                         "YOKE_CHECK needs kernels to run, and this machine is simulated");
     options->no_fma |= !fma || options->check;
     options->no_overrides |= !overrides || options->no_fma;
     if (!options->backend)
@@ -61,8 +64,12 @@ static yoke_status start_starpu(const struct yoke_backend *chosen,
     /* StarPU's hints come on healthy runs too, such as one for any slow transfer. */
     if (!getenv("STARPU_SILENT"))
         YOKE_TRY(yoke_variable_set(environment, "STARPU_SILENT", "1"));
+    /* A worker has one stream, and independent tasks need several to overlap. */
+    if (policy == &yoke_greedy_policy && !getenv("STARPU_NWORKER_PER_CUDA"))
+        YOKE_TRY(yoke_variable_set(environment, "STARPU_NWORKER_PER_CUDA", "4"));
     YOKE_TRY(yoke_machine_survey(chosen, environment));
-    YOKE_TRY(yoke_calibrate_if_needed(environment));
+    if (!YOKE_SIMULATED)
+        YOKE_TRY(yoke_calibrate_if_needed(environment));
 
     struct starpu_conf conf;
     starpu_conf_init(&conf);
@@ -128,6 +135,7 @@ yoke_status yoke_init(const struct yoke_options *options)
         yoke_machine_close();
         return status;
     }
+    yoke_machine.batches = yoke_policy_batches(starpu_sched_get_sched_policy_in_ctx(0));
     yoke_stats_reset();
     yoke_groups_start();
     yoke_machine.running = true;

@@ -7,6 +7,7 @@
 
 #include <math.h>
 
+#define KNOB(n, v) (getenv(n) ? atoi(getenv(n)) : v)
 struct graph {
     struct yoke_tile_feed *feed;
     struct yoke_tile_grid *matrix;
@@ -41,6 +42,7 @@ static void apply(const struct graph *graph, int row, int column, int k)
     struct yoke_tile_operation operation = {.target = tile(graph, row, column),
                                             .call = {upper, .transposed = {upper, !upper}},
                                             .row = row,
+                                            .column = column,
                                             .priority = priority_of(row, column, k),
                                             .is_last = k == column};
     if (k == row) {
@@ -133,7 +135,7 @@ void yoke_tile_feed_factor(struct yoke_tile_feed *feed, const struct yoke_tile_p
 {
     const struct graph graph = {feed, matrix, info, upper};
     if (plan->room || (plan->moves && plan->device_count == 1))
-        look_left(&graph, plan->room);
+        look_left(&graph, plan->room - plan->room * KNOB("SLACK", 0) / 100);
     else
         look_right(&graph);
 }

@@ -11,6 +11,7 @@ enum {
     LEAST_ROOM = 4,          /* For the three tiles of a product, and one on its way. */
     AMPLE_ROOM = 60, /* With fewer tiles, too few stay on the device to hide the transfers. */
     GRAIN = 32,
+    DEVICES_A_SKEW = 4,
     /* With fewer sides, the cores solve in less time than the factor takes to reach a device. */
     SIDES_WORTH_A_TRANSFER = 64,
 };
@@ -136,22 +137,28 @@ static int choose_tile(const struct yoke_tile_plan *plan, struct operands operan
 }
 
 yoke_status yoke_tile_plan_make(const struct yoke_tile_grid *matrix,
-                                const struct yoke_tile_grid *sides, int tile,
+                                const struct yoke_tile_grid *sides,
+                                const struct yoke_cholesky_options *options,
                                 struct yoke_tile_plan *plan)
 {
+    int tile = options->tile;
     const struct operands operands = {matrix, sides};
     const int order = (int)matrix->at.nx, side = longest_side(operands);
     if (tile && tile < howmany(order, MOST_TILES_A_SIDE))
         return yoke_fail(YOKE_INVALID, "a matrix of order %d takes tiles from %d up, not %d", order,
                          howmany(order, MOST_TILES_A_SIDE), tile);
     const struct yoke_device *first = first_device(matrix, sides);
-    *plan = (struct yoke_tile_plan){.devices = {first}, .device_count = 1};
+    *plan = (struct yoke_tile_plan){
+        .devices = {first}, .device_count = 1, .unpinned = options->unpinned};
     /* A solve reads each tile twice, which is too little to share out. */
     add_devices(plan, sides ? 1 : order / tuning_for(first, false).rows_a_device);
     plan->moves = must_move(matrix, plan) || must_move(sides, plan);
     tile = tile ? MAX(tile, howmany(side, MOST_TILES_A_SIDE)) : choose_tile(plan, operands);
     plan->tile = MIN(tile, side);
     plan->room = room_for(plan->tile, plan, operands);
+    /* A skew evens out the work, as low rows have the most. With none, fewer tiles must stream past
+     * each device. */
+    plan->skew = plan->room ? 0 : howmany(plan->device_count, DEVICES_A_SKEW);
 
     const size_t elements = elements_in(plan->tile, operands);
     if (elements > INT_MAX)

@@ -68,17 +68,26 @@ yoke_status yoke_wait(void);
 /** Calls yoke_wait(), and stops what yoke_init() started. Unregister all data first. */
 yoke_status yoke_shutdown(void);
 
+/** Whether this is the simulation build, in which kernels take their time but compute nothing, and
+ * no data is copied. See docs/simulation.md. Needs no yoke_init(). */
+bool yoke_is_simulated(void);
+
+/** A steady clock, in seconds: the simulated one, if the machine is. Needs no yoke_init(). */
+double yoke_seconds(void);
+
 /** A scheduling policy that STARPU_SCHED accepts. */
 struct yoke_scheduler_info {
     const char *name;
     const char *description;
-    bool batches; /**< True for Yoke's own. StarPU's run one task for each kernel. */
+    bool batches;  /**< If not, it runs one task for each kernel. */
+    bool is_yokes; /**< These come first, and the rest are StarPU's. */
 };
 
 /** Describes the @p index-th scheduler, or returns false past the last. Needs no yoke_init(). */
 bool yoke_scheduler_at(int index, struct yoke_scheduler_info *info);
 
-/** One of Yoke's policies, for starpu_conf::sched_policy, or NULL if none has that name. */
+/** One of Yoke's policies, for starpu_conf::sched_policy, or NULL if none has that name or
+ * YOKE_GREEDY names no rule. */
 struct starpu_sched_policy *yoke_scheduler_policy(const char *name);
 
 /** The name of the scheduler in use, or NULL outside yoke_init() and yoke_shutdown(). */

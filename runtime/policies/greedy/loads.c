@@ -24,6 +24,7 @@ static double add_worker(const struct yoke_loads *loads, int worker, double now,
         const double lands_in = task->started_at ? 0 : task->lands_at - now;
         /* One that is first in line and has not started is waiting for its data. */
         site->landings += task->lands_at && !task->started_at && (lands_in > 0 || i == 0);
+        site->is_critical |= task->is_critical;
         site->link_busy = MAX(site->link_busy, lands_in);
         time = MAX(time, lands_in) + seconds_left(task, now);
     }
@@ -39,6 +40,7 @@ void yoke_loads_refresh(const struct yoke_loads *loads, const struct yoke_sites 
         struct yoke_site *site = &model->sites[number];
         const bool is_host = model->hosts & ONLY(number);
         site->tasks = site->landings = 0;
+        site->is_critical = false;
         site->link_busy = 0;
         site->free_in = is_host ? INFINITY : 0;
         /* Cores work side by side, and a device's streams share it. */

@@ -9,6 +9,7 @@ enum { YOKE_MOST_GIVEN = 8 };
 struct yoke_given_task {
     struct starpu_task *task;
     struct yoke_task_class *class;
+    bool is_critical;
     double seconds;
     double lands_at;   /* 0 if it needs no copy. */
     double started_at; /* 0 until it starts. */

@@ -14,9 +14,9 @@
  * this many times the work that they have ready. */
 #define READY_WORK_FACTOR KNOB(BC, 6)
 /* Copies on shared links that may be under way before those with slack give way. */
-#define LANDINGS_AT_ONCE KNOB(LAND, 3)
+#define LANDINGS_AT_ONCE KNOB(LAND, 2)
 /* They give way only with this many times the slack that it takes. */
-#define GIVE_WAY_MARGIN KNOB(GW, 3)
+#define GIVE_WAY_MARGIN KNOB(GW, 1)
 /* Measured links differ by this much for no reason. */
 #define NOISE 0.02
 
@@ -84,6 +84,11 @@ static double slack_of(const struct yoke_model *model, const struct yoke_demand 
     return MAX(time_left - demand->path, 0);
 }
 
+bool yoke_is_critical(const struct yoke_model *model, const struct yoke_demand *demand)
+{
+    return !is_busy(model, demand) && slack_of(model, demand) <= KNOB(CSH, 0.03) * model->outlook.longest_path;
+}
+
 static double ready_work(const struct yoke_model *model)
 {
     double sum = 0;
@@ -99,6 +104,8 @@ static double cost_of(const struct yoke_model *model, const struct yoke_demand *
     const double landing = price.copies > 0 ? model->sites[site].link_busy + price.copies : 0;
     const double delay = MAX(wait, landing) + price.run;
     double slack = slack_of(model, demand), taken = TRAFFIC_WEIGHT * price.traffic;
+    if (yoke_is_critical(model, demand))
+        taken *= KNOB(CRIT, 0.1);
     if (model->hosts & ONLY(site))
         slack = fmin(slack * KNOB(CS, 1), READY_WORK_FACTOR * ready_work(model));
     else if (is_busy(model, demand))
@@ -130,10 +137,14 @@ bool yoke_theft_pays(const struct yoke_model *model, const struct yoke_demand *d
 
 bool yoke_copies_give_way(const struct yoke_model *model, const struct yoke_demand *demand, int site)
 {
+    if (is_busy(model, demand) || yoke_is_critical(model, demand))
+        return false;
+    if (KNOB(RES, 1) && model->sites[site].is_critical && model->accelerators & ONLY(site))
+        return true;
     int landings = 0;
     FOR_SITES(other, yoke_all_sites(model))
-        landings += other == site || model->links[other][site].is_shared ? model->sites[other].landings : 0;
-    if (landings < LANDINGS_AT_ONCE || is_busy(model, demand))
+        landings += other == site || model->links[other][site].is_shared ? model->sites[other].landings * (model->sites[other].is_critical ? KNOB(CL, 3) : 1) : 0;
+    if (landings < LANDINGS_AT_ONCE)
         return false;
     const double copies = yoke_price_on(model, demand, site).copies;
     return copies > 0 && slack_of(model, demand) > GIVE_WAY_MARGIN * landings * copies;

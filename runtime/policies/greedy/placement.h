@@ -25,6 +25,7 @@ struct yoke_site {
     int lanes;          /* The tasks that it runs at once at full speed: one, or the host's cores. */
     int tasks;          /* That it has been given, and not finished. */
     int landings;       /* Those of them whose data is on its way. */
+    bool is_critical; /* One of them is on the critical path. */
     double free_in;     /* Until it could start one more. */
     double link_busy;   /* Until its planned copies have landed. */
     double waiting;     /* The work that is meant for it, but could still go elsewhere. */
@@ -87,6 +88,9 @@ struct yoke_price yoke_price_on(const struct yoke_model *model, const struct yok
 
 /* Until the site has done all that it has, and all that waits for it. */
 double yoke_drain_of(const struct yoke_site *site);
+
+/* Whether the whole run waits for this task. */
+bool yoke_is_critical(const struct yoke_model *model, const struct yoke_demand *demand);
 
 /* The site for which a task that has become ready should wait. */
 int yoke_place(const struct yoke_model *model, const struct yoke_demand *demand);

@@ -1,6 +1,8 @@
-/* The GPUs and cores of a simulated machine, under the names of the backends that they stand for. */
+/* The GPUs and cores of a simulated machine, under the names of the backends that they stand for.
+ */
 
 #include "simulated/machines.h"
+#include "simulated/pulse.h"
 #include "simulated/timing.h"
 #include "support/error.h"
 #include "support/util.h"
@@ -12,7 +14,10 @@ static bool has_started;
 
 static yoke_status require_machine(void)
 {
-    return yoke_simulated_machine ? YOKE_OK : yoke_fail(YOKE_INVALID, "to be simulated, a program must include yoke.h where it defines main(), and link to Yoke before StarPU");
+    return yoke_simulated_machine
+               ? YOKE_OK
+               : yoke_fail(YOKE_INVALID, "to be simulated, a program must include yoke.h where it "
+                                         "defines main(), and link to Yoke before StarPU");
 }
 
 static yoke_status survey(struct yoke_saved_variable **environment, struct yoke_survey *found)
@@ -37,13 +42,17 @@ static yoke_status open_device(struct yoke_device *device)
     snprintf(device->name, sizeof device->name, "%s (simulated)", processor->name);
     device->accelerator = device->backend->worker_type == STARPU_CUDA_WORKER;
     device->teams = processor->teams;
+    if (!device->accelerator)
+        device->memory = (size_t)yoke_simulated_machine->host_gib << 30;
     has_started = true;
+    yoke_pulse_start();
     return YOKE_OK;
 }
 
 static void close_device(struct yoke_device *device)
 {
     (void)device;
+    yoke_pulse_stop();
 }
 
 static yoke_status drain(struct yoke_device *device)

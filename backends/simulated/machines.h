@@ -12,7 +12,7 @@ struct yoke_processor {
 
 struct yoke_simulated_machine {
     const char *name;
-    int gpu_count;
+    int gpu_count, host_gib;
     struct yoke_processor gpu, core;
 };
 
@@ -24,5 +24,6 @@ extern const struct yoke_simulated_machine *yoke_simulated_machine;
 
 static inline const struct yoke_processor *yoke_processor_of(enum starpu_worker_archtype type)
 {
-    return type == STARPU_CUDA_WORKER ? &yoke_simulated_machine->gpu : &yoke_simulated_machine->core;
+    return type == STARPU_CUDA_WORKER ? &yoke_simulated_machine->gpu
+                                      : &yoke_simulated_machine->core;
 }

@@ -1,17 +1,17 @@
 /* What is simulated. Each run goes from data on the host to a result there. A child process makes
- * it and then ends, so nothing is freed. */
+ * it and then ends, so nothing is freed. Simulated data needs no memory. */
 
 #include "../../codelets/workloads/constants.h"
 #include "bench.h"
 #include "placement/hand.h"
 
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/param.h>
 #include <yoke/cholesky.h>
 #include <yoke/hotspot.h>
 
-enum { TILES_A_SIDE = 16, STENCIL_STEPS = 256, PROBE_BYTES = 1 << 30 };
+enum { TILES_A_SIDE = 16, QUICK_TILES_A_SIDE = 10, STEPS = 256, QUICK_STEPS = 64 };
+enum { PROBE_BYTES = 1 << 30 };
 
 void run_workload(struct trial *trial)
 {
@@ -19,10 +19,8 @@ void run_workload(struct trial *trial)
     must(yoke_workload_create(
         &(struct yoke_workload_spec){.name = trial->subject.name, .size = trial->subject.size},
         &workload));
-    struct yoke_workload_placement placement;
-    if (trial->tactic)
-        placement = place_by_hand(workload, trial);
-    must(yoke_workload_run(workload, trial->tactic ? &placement : NULL, &trial->found.seconds));
+    const int *workers = trial->tactic ? place_by_hand(workload, trial) : NULL;
+    must(yoke_workload_run(workload, workers, &trial->found.seconds));
 
     const struct yoke_workload_shape shape = yoke_workload_shape(workload);
     trial->found.input_bytes = (double)shape.input_bytes;
@@ -31,20 +29,10 @@ void run_workload(struct trial *trial)
     trial->found.late_share = strcmp(trial->subject.name, "cg") == 0 ? 1 - 1.0 / YOKE_CG_STEPS : 0;
 }
 
-/* Room that no one may touch. */
-static uintptr_t addresses(size_t bytes)
-{
-    void *memory = mmap(NULL, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (memory == MAP_FAILED)
-        die(3, "out of memory");
-    return (uintptr_t)memory;
-}
-
 static starpu_data_handle_t new_floats(size_t count)
 {
     starpu_data_handle_t vector;
-    starpu_vector_data_register(&vector, STARPU_MAIN_RAM, addresses(count * sizeof(float)),
-                                (uint32_t)count, sizeof(float));
+    starpu_vector_data_register(&vector, STARPU_MAIN_RAM, 0, (uint32_t)count, sizeof(float));
     return vector;
 }
 
@@ -53,9 +41,10 @@ void run_cholesky(struct trial *trial)
     const uint32_t n = (uint32_t)trial->subject.size;
     const size_t bytes = (size_t)n * n * sizeof(float);
     starpu_data_handle_t matrix;
-    starpu_matrix_data_register(&matrix, STARPU_MAIN_RAM, addresses(bytes), n, n, n, sizeof(float));
-    const struct yoke_cholesky_options options = {.tile = (int)howmany(n, TILES_A_SIDE),
-                                                  .unpinned = !trial->tactic};
+    starpu_matrix_data_register(&matrix, STARPU_MAIN_RAM, 0, n, n, n, sizeof(float));
+    const struct yoke_cholesky_options options = {
+        .tile = (int)howmany(n, settings.quick ? QUICK_TILES_A_SIDE : TILES_A_SIDE),
+        .unpinned = !trial->tactic};
     const double began = yoke_seconds();
     must(yoke_cholesky_factor(matrix, &options, &(struct yoke_cholesky_report){0}));
     trial->found.seconds = yoke_seconds() - began;
@@ -73,7 +62,7 @@ void run_stencil(struct trial *trial)
     struct yoke_stencil *stencil;
     must(yoke_hotspot_create(&chip, &options, &stencil));
     const double began = yoke_seconds();
-    must(yoke_stencil_advance(stencil, STENCIL_STEPS));
+    must(yoke_stencil_advance(stencil, settings.quick ? QUICK_STEPS : STEPS));
     starpu_data_acquire(chip.temperature, STARPU_R);
     trial->found.seconds = yoke_seconds() - began;
     trial->found.result_bytes = (double)cells * sizeof(float);

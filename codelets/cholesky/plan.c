@@ -42,12 +42,12 @@ static yoke_status fill_bins(struct yoke_cholesky_plan *plan, const int *orders)
     return YOKE_OK;
 }
 
-/* A GPU is done with small members sooner than their list would reach it, and the CPU's override
- * sorts as it goes. */
+/* An override sorts for itself, and a GPU is done with small members sooner than their list would
+ * reach it. */
 static bool has_use_for_bins(const struct yoke_device *device, int largest)
 {
-    return device->accelerator ? largest > YOKE_BIN_STEP
-                               : !yoke_override_find(device, "yoke_factor_batch");
+    return !yoke_override_find(device, "yoke_factor_batch") &&
+           (!device->accelerator || largest > YOKE_BIN_STEP);
 }
 
 static yoke_status fill(struct yoke_cholesky_plan *plan, const int *orders, const int *devices)

@@ -11,6 +11,7 @@ enum {
     LEAST_ROOM = 4,          /* For the three tiles of a product, and one on its way. */
     AMPLE_ROOM = 60, /* With fewer tiles, too few stay on the device to hide the transfers. */
     GRAIN = 32,
+    DEVICES_A_SKEW = 4,
     /* With fewer sides, the cores solve in less time than the factor takes to reach a device. */
     SIDES_WORTH_A_TRANSFER = 64,
 };
@@ -22,18 +23,21 @@ struct operands {
 struct tuning {
     int tiles_a_side, smallest_tile, largest_tile;
     int rows_a_device; /* Fewer do not repay the transfers to one more. */
+    int largest_whole; /* A matrix up to this order is one tile. */
 };
 
 static struct tuning tuning_for(const struct yoke_device *device, bool moves)
 {
     if (!device->backend->starpu_name)
-        return (struct tuning){(int)(5 * sqrt(device->workers)), 128, 1024, INT_MAX};
+        return (struct tuning){(int)(5 * sqrt(device->workers)), 128, 1024, INT_MAX, 0};
     if (!device->accelerator)
-        return (struct tuning){4, 128, 512, 64};
+        return (struct tuning){4, 128, 512, 64, 0};
     /* The portable potrf runs on one team, so its tiles must stay small. */
     if (!yoke_override_find(device, "yoke_potrf"))
-        return (struct tuning){8, 256, 1024, 8192};
-    return (struct tuning){8, 512, moves ? 2048 : 4096, 8192};
+        return (struct tuning){8, 256, 1024, 8192, 0};
+    /* One launch factors a tile of up to 4096 faster than smaller tiles would. */
+    return moves ? (struct tuning){8, 512, 2048, 8192, 0}
+                 : (struct tuning){8, 1024, 4096, 8192, 4096};
 }
 
 static bool is_on_host(const struct yoke_tile_grid *grid)
@@ -120,6 +124,8 @@ static int choose_tile(const struct yoke_tile_plan *plan, struct operands operan
 {
     const struct tuning tuning = tuning_for(plan->devices[0], plan->moves);
     const int side = longest_side(operands), least = MAX(howmany(side, MOST_TILES_A_SIDE), GRAIN);
+    if (side <= tuning.largest_whole)
+        return side;
     int tile = roundup(howmany(side, tuning.tiles_a_side * plan->device_count), GRAIN);
     tile = MAX(MIN(MAX(tile, tuning.smallest_tile), tuning.largest_tile), least);
     for (; tile - GRAIN >= least; tile -= GRAIN) {
@@ -131,7 +137,8 @@ static int choose_tile(const struct yoke_tile_plan *plan, struct operands operan
 }
 
 yoke_status yoke_tile_plan_make(const struct yoke_tile_grid *matrix,
-                                const struct yoke_tile_grid *sides, const struct yoke_cholesky_options *options,
+                                const struct yoke_tile_grid *sides,
+                                const struct yoke_cholesky_options *options,
                                 struct yoke_tile_plan *plan)
 {
     int tile = options->tile;
@@ -141,13 +148,17 @@ yoke_status yoke_tile_plan_make(const struct yoke_tile_grid *matrix,
         return yoke_fail(YOKE_INVALID, "a matrix of order %d takes tiles from %d up, not %d", order,
                          howmany(order, MOST_TILES_A_SIDE), tile);
     const struct yoke_device *first = first_device(matrix, sides);
-    *plan = (struct yoke_tile_plan){.devices = {first}, .device_count = 1, .unpinned = options->unpinned};
+    *plan = (struct yoke_tile_plan){
+        .devices = {first}, .device_count = 1, .unpinned = options->unpinned};
     /* A solve reads each tile twice, which is too little to share out. */
     add_devices(plan, sides ? 1 : order / tuning_for(first, false).rows_a_device);
     plan->moves = must_move(matrix, plan) || must_move(sides, plan);
     tile = tile ? MAX(tile, howmany(side, MOST_TILES_A_SIDE)) : choose_tile(plan, operands);
     plan->tile = MIN(tile, side);
     plan->room = room_for(plan->tile, plan, operands);
+    /* A skew evens out the work, as low rows have the most. With none, fewer tiles must stream past
+     * each device. */
+    plan->skew = plan->room ? 0 : howmany(plan->device_count, DEVICES_A_SKEW);
 
     const size_t elements = elements_in(plan->tile, operands);
     if (elements > INT_MAX)

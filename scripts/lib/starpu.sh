@@ -92,7 +92,7 @@ build_starpu() {
 use_own_starpu() {
     local prefix=$1 recipe tarball
     shift
-    local options=(--disable-{static,build-doc,build-tests,build-examples,fortran,starpufft,socl,starpupy}
+    local options=(--disable-{static,dependency-tracking,build-doc,build-tests,build-examples,fortran,starpufft,socl,starpupy}
         --disable-{mpi,glpk,papi,fxt,openmp,icc,full-gdb-information} --enable-blas-lib=none "$@")
     recipe="$prefix ${options[*]} $(declare -f mend_starpu)"
     if [[ $(cat "$prefix/recipe" 2>/dev/null) != "$recipe" ]]; then
@@ -127,7 +127,7 @@ need_simulated_starpu() {
     pkg-config --exists starpu-1.4 && starpu_defines STARPU_SIMGRID && return
     need_packages "${SIMULATION_PACKAGES[@]}"
     use_own_starpu "$DEPS/starpu-simgrid" --enable-simgrid --enable-maxcpus=48 --enable-maxcudadev=8 \
-        --enable-maxopencldev=4 --enable-maxnodes=16 --disable-{cuda,opencl,hip} {C,CXX}FLAGS=-O1
+        --enable-maxopencldev=4 --enable-maxnodes=16 --disable-{cuda,opencl,hip} {C,CXX}FLAGS=-O0
 }
 
 # Builds StarPU's own Cholesky, LU and CG examples, unmodified, into the named folder, against the
@@ -145,9 +145,12 @@ need_starpu_examples() (
 
     say "building StarPU's examples"
     unpack_starpu "$tarball" "$folder/source" --wildcards '*/examples' && cd "$folder/source/examples" || exit
-    example() { cc -O1 -w -I. -DSTARPU_OPENBLAS -o "$folder/$1" "${@:2}" common/blas.c "${flags[@]}"; }
-    example cholesky_implicit cholesky/cholesky_{implicit,models,kernels}.c sched_ctx_utils/sched_ctx_utils.c &&
-        example lu_implicit_example_float lu/{lu_example_float,slu_implicit,slu_implicit_pivot,slu_kernels}.c &&
-        example cg cg/cg.c || die "StarPU's examples did not build"
+    example() {
+        cc -O1 -w -I. -DSTARPU_OPENBLAS -o "$folder/$1" "${@:2}" common/blas.c "${flags[@]}" ||
+            die "StarPU's example $1 did not build"
+    }
+    example cholesky_implicit cholesky/cholesky_{implicit,models,kernels}.c sched_ctx_utils/sched_ctx_utils.c
+    example lu_implicit_example_float lu/{lu_example_float,slu_implicit,slu_implicit_pivot,slu_kernels}.c
+    example cg cg/cg.c
     rm -rf "$folder/source"
 )

@@ -6,6 +6,10 @@
 
 #include "arguments.h"
 
+#ifndef ROLL
+#define ROLL 0
+#endif
+constexpr int TURNS = ROLL ? 1 : 4;
 typedef REAL Panel[DEPTH][PITCH];
 
 /* A lower triangle. An upper one is read as its transpose. */
@@ -45,7 +49,8 @@ template <typename Visit> INLINE void for_each_move(Matrix matrix, Visit visit)
 {
     REAL *element = kept(matrix.at(moved_on(0).x, moved_on(0).y));
     UNROLL
-    for (int turn = 0; turn < DEPTH; turn++, element = kept(element + matrix.stride * (UPPER ? SIDE / DEPTH : 1L)))
+    for (int turn = 0; turn < DEPTH;
+         turn++, element = kept(element + matrix.stride * (UPPER ? SIDE / DEPTH : 1L)))
         visit(turn, moved_on(turn), element);
 }
 
@@ -134,15 +139,16 @@ struct Block {
         UNROLL
         for (int j = 0; j < CELLS; j++)
             UNROLL
-            for (int half = 0; half < 2; half++)
-                UNROLL
-                for (int i = 0; i < CELLS; i++) {
-                    const int row = row_of(i), column = column_of(j, half);
-                    const REAL *element = UPPER ? kept(own.at(DEPTH * i, 0)) + DEPTH * j + half
-                                                : kept(own.at(0, DEPTH * j + half)) + DEPTH * i;
-                    const bool exists = row < rows && (is_diagonal ? i > j || (i == j && column <= row) : column < columns);
-                    cells[i][j][half] = exists ? __ldcg(element) : 0;
-                }
+        for (int half = 0; half < 2; half++)
+            UNROLL
+        for (int i = 0; i < CELLS; i++) {
+            const int row = row_of(i), column = column_of(j, half);
+            const REAL *element = UPPER ? kept(own.at(DEPTH * i, 0)) + DEPTH * j + half
+                                        : kept(own.at(0, DEPTH * j + half)) + DEPTH * i;
+            const bool exists =
+                row < rows && (is_diagonal ? i > j || (i == j && column <= row) : column < columns);
+            cells[i][j][half] = exists ? __ldcg(element) : 0;
+        }
     }
 
     /* Gives each lane its row of the j-th panel, by way of `panel`. */
@@ -170,6 +176,27 @@ struct Block {
                 UNROLL
             for (int i = is_diagonal ? j & ~1 : 0; i < CELLS; i += 2)
                 subtract_pair(cells[i][j], cells[i + 1][j], &a[k][row_of(i)], b[k], j);
+        }
+    }
+
+    /* Drops the first panel, which is finished. The rest, from `column` up to `end`, move up and
+     * lose a·bᵀ. */
+    INLINE void advance(const Panel a, const Panel b, int column, int end, bool is_diagonal)
+    {
+        UNROLL
+        for (int j = 0; j + 1 < CELLS; j++) {
+            if (column + DEPTH * j >= end)
+                return;
+            UNROLL
+            for (int i = 0; i < CELLS; i++)
+                cells[i][j][0] = cells[i][j + 1][0], cells[i][j][1] = cells[i][j + 1][1];
+            UNROLL
+            for (int step = 0; step < DEPTH; step += HAS_TENSOR_CORES ? 4 : 1) {
+                const int k = HAS_TENSOR_CORES ? step + LANE % 4 : step;
+                UNROLL
+                for (int i = is_diagonal ? (j + 1) & ~1 : 0; i < CELLS; i += 2)
+                    subtract_pair(cells[i][j], cells[i + 1][j], &a[k][row_of(i)], b[k] + column, j);
+            }
         }
     }
 

@@ -9,10 +9,11 @@
 /* A task that is overdue is taken to need this share of its time so far. */
 #define OVERDUE_SHARE KNOB(OVER, 0.5)
 
-static double seconds_left(const struct yoke_given_task *task, double now)
+static double seconds_left(const struct yoke_given_task *task, int kind, double now)
 {
+    const double seconds = yoke_timings_revise(task->class, kind, task->seconds);
     const double spent = task->started_at ? now - task->started_at : 0;
-    return task->seconds > spent ? task->seconds - spent : OVERDUE_SHARE * (spent - task->seconds);
+    return seconds > spent ? seconds - spent : OVERDUE_SHARE * (spent - seconds);
 }
 
 /* Counts a worker's tasks in its site. Returns when they end, if they run from `time` on. */
@@ -26,7 +27,7 @@ static double add_worker(const struct yoke_loads *loads, int worker, double now,
         site->landings += task->lands_at && !task->started_at && (lands_in > 0 || i == 0);
         site->is_critical |= task->is_critical;
         site->link_busy = MAX(site->link_busy, lands_in);
-        time = MAX(time, lands_in) + seconds_left(task, now);
+        time = MAX(time, lands_in) + seconds_left(task, site->kind, now);
     }
     const int strangers = MAX(yoke_queue_load(worker) - load->count, 0);
     site->tasks += load->count + strangers;

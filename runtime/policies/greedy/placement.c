@@ -3,7 +3,7 @@
 #include <math.h>
 
 /* A second of copying holds up other copies, and so counts as this many seconds of delay. */
-#define TRAFFIC_WEIGHT KNOB(CW, 3)
+#define TRAFFIC_WEIGHT KNOB(CW, 4)
 /* To move a result also parts it from the inputs that its later tasks share. */
 #define MOVE_WEIGHT KNOB(MOVE, 3)
 /* A second on an accelerator holds up other tasks in the same way, once there are enough. */
@@ -139,11 +139,11 @@ bool yoke_copies_give_way(const struct yoke_model *model, const struct yoke_dema
 {
     if (is_busy(model, demand) || yoke_is_critical(model, demand))
         return false;
-    if (KNOB(RES, 1) && model->sites[site].is_critical && model->accelerators & ONLY(site))
+    if (KNOB(RES, 0) && model->sites[site].is_critical && model->accelerators & ONLY(site))
         return true;
     int landings = 0;
     FOR_SITES(other, yoke_all_sites(model))
-        landings += other == site || model->links[other][site].is_shared ? model->sites[other].landings * (model->sites[other].is_critical ? KNOB(CL, 3) : 1) : 0;
+        landings += other == site || model->links[other][site].is_shared ? model->sites[other].landings * (model->sites[other].is_critical ? KNOB(CL, 2) : 1) : 0;
     if (landings < LANDINGS_AT_ONCE)
         return false;
     const double copies = yoke_price_on(model, demand, site).copies;

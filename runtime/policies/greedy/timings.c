@@ -10,16 +10,16 @@ static const struct speed {
     double launch, flops, bytes;
 } of_a_core = {1e-6, 5e10, 1e10}, of_an_accelerator = {20e-6, 1e12, 1e12};
 
-/* What a core is feared to take for a task that declares no flops, beside an accelerator. */
+/* A task that declares no flops is feared to have many, and to be far slower on a core. */
+#define FEARED_FLOPS_A_BYTE 100
 #define CORE_SLOWDOWN 20
 
 /* A time that has not been confirmed is halved each time that so many tasks have avoided it. */
-#define DOUBT_TASKS KNOB(DOUBT, 64)
+#define DOUBT_TASKS KNOB(DOUBT, 64.0)
 
-static double guess(struct speed speed, const struct yoke_task_class *class)
+static double guess(struct speed speed, double flops, double bytes)
 {
-    const double flops = class->flops ? class->flops : KNOB(FPB, 100) * class->bytes;
-    return speed.launch + fmax(flops / speed.flops, class->bytes / speed.bytes);
+    return speed.launch + fmax(flops / speed.flops, bytes / speed.bytes);
 }
 
 /* Eight to an octave. */
@@ -43,7 +43,7 @@ struct yoke_task_class *yoke_timings_class(struct yoke_timings *timings, uintptr
             break;
     }
     *class = (struct yoke_task_class){.key = key, .flops = (float)flops, .bytes = (float)bytes};
-    class->least = (float)guess(of_an_accelerator, class);
+    class->least = (float)guess(of_an_accelerator, flops, bytes);
     return class;
 }
 
@@ -63,12 +63,17 @@ void yoke_timings_estimate(const struct yoke_timings *timings, const struct yoke
     for (int kind = 0; kind < timings->kinds; kind++) {
         const struct yoke_timing *timing = &class->timings[kind];
         const bool is_core = timings->core_kinds >> kind & 1;
-        const double guessed = guess(is_core ? core : of_an_accelerator, class);
+        const double guessed = is_core ? guess(core, class->flops ? class->flops : FEARED_FLOPS_A_BYTE * class->bytes, class->bytes) : guess(of_an_accelerator, class->flops, class->bytes);
         const double feared = is_core && !class->flops ? CORE_SLOWDOWN * (class->least - of_an_accelerator.launch) : 0;
         seconds[kind] = timing->count ? measured(timing) : MAX(guessed, feared);
         if (timing->count < 2 && seconds[kind] > guessed)
             seconds[kind] = fmax(guessed, seconds[kind] * exp2(-timing->passed_over / DOUBT_TASKS));
     }
+}
+
+double yoke_timings_revise(const struct yoke_task_class *class, int kind, double seconds)
+{
+    return class->timings[kind].count ? measured(&class->timings[kind]) : seconds;
 }
 
 void yoke_timings_note_choice(struct yoke_task_class *class, int kind)

@@ -30,5 +30,8 @@ struct yoke_task_class *yoke_timings_class(struct yoke_timings *timings, uintptr
 /* Gives a task's length on each kind. */
 void yoke_timings_estimate(const struct yoke_timings *timings, const struct yoke_task_class *class, double seconds[]);
 
+/* What has been measured on that kind by now, or else the earlier estimate. */
+double yoke_timings_revise(const struct yoke_task_class *class, int kind, double seconds);
+
 void yoke_timings_note_choice(struct yoke_task_class *class, int kind);
 void yoke_timings_note_time(struct yoke_timings *timings, struct yoke_task_class *class, int kind, double seconds);

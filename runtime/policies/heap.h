@@ -7,8 +7,8 @@
 struct yoke_ticket {
     struct starpu_task *task;
     int priority;
-    float seconds; /* Its expected length, where the policy has one. */
     uint64_t arrival;
+    float seconds, copy_seconds; /* What it is expected to take, where the policy knows. */
 };
 
 struct yoke_heap {

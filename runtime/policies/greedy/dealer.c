@@ -40,21 +40,22 @@ static void consider(struct yoke_dealer *dealer, struct starpu_task *task, struc
 
 /* The lines */
 
-static void note_change(struct yoke_dealer *dealer, int site, double seconds)
+static void note_change(struct yoke_dealer *dealer, int site, double seconds, double copy_seconds)
 {
     const struct yoke_heap *line = &dealer->lines[site];
     struct yoke_site *at = &dealer->model.sites[site];
     at->waiting = line->count ? at->waiting + seconds : 0;
+    at->waiting_copies = line->count ? at->waiting_copies + copy_seconds : 0;
     at->next_priority = line->count ? line->tickets[0].priority : INT_MIN;
 }
 
 static bool join_line(struct yoke_dealer *dealer, int site, const struct candidate *candidate)
 {
     const struct yoke_price price = yoke_price_on(&dealer->model, &candidate->demand, site);
-    const struct yoke_ticket ticket = {candidate->task, candidate->demand.priority, (float)fmax(price.run, price.unplanned), ++dealer->turns};
+    const struct yoke_ticket ticket = {candidate->task, candidate->demand.priority, ++dealer->turns, (float)fmax(price.run, price.unplanned), (float)price.unplanned};
     if (!yoke_heap_push(&dealer->lines[site], ticket))
         return false;
-    note_change(dealer, site, ticket.seconds);
+    note_change(dealer, site, ticket.seconds, ticket.copy_seconds);
     dealer->waiting++;
     yoke_future_expect(candidate->task, site);
     return true;
@@ -69,12 +70,12 @@ static const struct yoke_ticket *end_of(const struct yoke_heap *line, bool is_fi
 static void leave_line(struct yoke_dealer *dealer, int site, bool is_first)
 {
     struct yoke_heap *line = &dealer->lines[site];
-    const double seconds = end_of(line, is_first)->seconds;
+    const struct yoke_ticket ticket = *end_of(line, is_first);
     if (is_first)
         yoke_heap_pop(line);
     else
         line->count--;
-    note_change(dealer, site, -seconds);
+    note_change(dealer, site, -ticket.seconds, -ticket.copy_seconds);
     dealer->waiting--;
 }
 

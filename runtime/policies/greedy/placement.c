@@ -97,12 +97,23 @@ static double ready_work(const struct yoke_model *model)
     return sum / __builtin_popcount(model->accelerators);
 }
 
+/* Where a task stands in a site's line. */
+enum turn { BEFORE_ALL, BEHIND_ALL, ALREADY_LAST };
+
+static double start_on(const struct yoke_site *site, struct yoke_price price, enum turn turn)
+{
+    if (turn == BEFORE_ALL)
+        return MAX(site->free_in, price.copies > 0 ? site->link_busy + price.copies : 0);
+    const double own_run = turn == ALREADY_LAST ? price.run / site->lanes : 0, own_copies = turn == ALREADY_LAST ? 0 : price.unplanned;
+    const double landing = site->link_busy + MAX(site->waiting_copies + own_copies, price.copies);
+    return MAX(MAX(yoke_drain_of(site) - own_run, site->free_in), price.copies > 0 ? landing : 0);
+}
+
 /* The task's own delay counts in full if it has no slack, and hardly at all if it has plenty. To that is added what it takes from other tasks. */
-static double cost_of(const struct yoke_model *model, const struct yoke_demand *demand, int site, double wait)
+static double cost_of(const struct yoke_model *model, const struct yoke_demand *demand, int site, enum turn turn)
 {
     const struct yoke_price price = yoke_price_on(model, demand, site);
-    const double landing = price.copies > 0 ? model->sites[site].link_busy + price.copies : 0;
-    const double delay = MAX(wait, landing) + price.run;
+    const double delay = start_on(&model->sites[site], price, turn) + price.run;
     double slack = slack_of(model, demand), taken = TRAFFIC_WEIGHT * price.traffic;
     if (yoke_is_critical(model, demand))
         taken *= KNOB(CRIT, 0.1);
@@ -118,8 +129,7 @@ int yoke_place(const struct yoke_model *model, const struct yoke_demand *demand)
     int best = YOKE_NO_SITE;
     double least = INFINITY;
     FOR_SITES(site, demand->eligible) {
-        const struct yoke_site *at = &model->sites[site];
-        const double cost = cost_of(model, demand, site, demand->priority > at->next_priority ? at->free_in : yoke_drain_of(at));
+        const double cost = cost_of(model, demand, site, demand->priority > model->sites[site].next_priority ? BEFORE_ALL : BEHIND_ALL);
         if (best == YOKE_NO_SITE || cost < least * (1 - NOISE)) {
             best = site;
             least = cost;
@@ -130,9 +140,7 @@ int yoke_place(const struct yoke_model *model, const struct yoke_demand *demand)
 
 bool yoke_theft_pays(const struct yoke_model *model, const struct yoke_demand *demand, int thief, int victim)
 {
-    const struct yoke_site *from = &model->sites[victim];
-    const double wait = MAX(yoke_drain_of(from) - demand->seconds[from->kind] / from->lanes, from->free_in);
-    return demand->eligible & ONLY(thief) && cost_of(model, demand, thief, model->sites[thief].free_in) < cost_of(model, demand, victim, wait);
+    return demand->eligible & ONLY(thief) && cost_of(model, demand, thief, BEFORE_ALL) < cost_of(model, demand, victim, ALREADY_LAST);
 }
 
 bool yoke_copies_give_way(const struct yoke_model *model, const struct yoke_demand *demand, int site)

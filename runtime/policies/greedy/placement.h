@@ -29,6 +29,7 @@ struct yoke_site {
     double free_in;     /* Until it could start one more. */
     double link_busy;   /* Until its planned copies have landed. */
     double waiting;     /* The work that is meant for it, but could still go elsewhere. */
+    double waiting_copies; /* What that work would add to its links. */
     int next_priority;      /* Of the most urgent of that work. */
     size_t free_bytes;  /* Beyond this, something must be evicted. */
     uint64_t last_turn; /* When it was last given a task. */

@@ -173,17 +173,21 @@ int yoke_queue_push(struct starpu_task *task, int worker)
     starpu_push_task_end(task);
 
     yoke_workers_lock();
-    const bool queued =
-        yoke_heap_push(worker == YOKE_ANY_WORKER ? &queue.shared[class] : &queue.own[worker],
-                       (struct yoke_ticket){task, task->priority, .arrival = queue.arrivals++});
+    struct yoke_heap *heap = worker == YOKE_ANY_WORKER ? &queue.shared[class] : &queue.own[worker];
+    /* StarPU takes no task back. If memory is short, the workers will make room in the heap. */
+    while (!yoke_heap_push(heap, (struct yoke_ticket){task, task->priority, .arrival = queue.arrivals++})) {
+        yoke_workers_unlock();
+        starpu_sleep(1e-3F);
+        yoke_workers_lock();
+    }
     if (worker == YOKE_ANY_WORKER) {
         rouse_one_of(class);
     } else {
-        yoke_workers.all[worker].queued += queued;
+        yoke_workers.all[worker].queued++;
         yoke_worker_rouse(&yoke_workers.all[worker]);
     }
     yoke_workers_unlock();
-    return queued ? 0 : -1; /* StarPU then pushes it again. */
+    return 0;
 }
 
 /* StarPU does not report the end of its internal tasks, so those are not counted. */

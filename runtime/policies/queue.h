@@ -9,7 +9,7 @@
 
 enum { YOKE_ANY_WORKER = -1 };
 
-/* Queues a ready task for one worker, or for the first that is free and can run it. */
+/* Queues a ready task for one worker, or for the first that is free and can run it. Returns 0, as a policy's push does. */
 int yoke_queue_push(struct starpu_task *task, int worker);
 
 /* Has the worker come to the policy, though no task is queued for it. */

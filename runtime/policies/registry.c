@@ -2,6 +2,7 @@
 
 #include "machine.h"
 #include "policies/greedy/greedy.h"
+#include "policies/queue.h"
 #include "support/error.h"
 #include "support/util.h"
 
@@ -30,11 +31,18 @@ bool yoke_scheduler_at(int index, struct yoke_scheduler_info *info)
     return policy != NULL;
 }
 
+static yoke_status prepare_own_policy(void)
+{
+    if (yoke_queue_in_use())
+        return yoke_fail(YOKE_INVALID, "Yoke's policies serve one scheduling context at a time");
+    return yoke_greedy_choose_rule();
+}
+
 struct starpu_sched_policy *yoke_scheduler_policy(const char *name)
 {
     for (int i = 0; name && i < COUNT_OF(own_policies); i++)
         if (strcmp(own_policies[i]->policy_name, name) == 0)
-            return yoke_greedy_choose_rule() == YOKE_OK ? own_policies[i] : NULL;
+            return prepare_own_policy() == YOKE_OK ? own_policies[i] : NULL;
     return NULL;
 }
 

@@ -5,10 +5,9 @@
 
 #include <limits.h>
 #include <math.h>
-#include <stdio.h>
 
-/* An accelerator has a task that runs, one queued behind it, and two whose data is on its way. */
-#define WINDOW KNOB(WINDOW, 4)
+/* Beside those that it runs, an accelerator has one task queued, and two whose data is on its way. */
+enum { TASKS_AHEAD = 3 };
 
 struct candidate {
     struct starpu_task *task;
@@ -47,6 +46,7 @@ static void note_change(struct yoke_dealer *dealer, int site, double seconds, do
     at->waiting = line->count ? at->waiting + seconds : 0;
     at->waiting_copies = line->count ? at->waiting_copies + copy_seconds : 0;
     at->next_priority = line->count ? line->tickets[0].priority : INT_MIN;
+    dealer->awaited = line->count ? dealer->awaited | ONLY(site) : dealer->awaited & ~ONLY(site);
 }
 
 static bool join_line(struct yoke_dealer *dealer, int site, const struct candidate *candidate)
@@ -56,7 +56,6 @@ static bool join_line(struct yoke_dealer *dealer, int site, const struct candida
     if (!yoke_heap_push(&dealer->lines[site], ticket))
         return false;
     note_change(dealer, site, ticket.seconds, ticket.copy_seconds);
-    dealer->waiting++;
     yoke_future_expect(candidate->task, site);
     return true;
 }
@@ -76,7 +75,6 @@ static void leave_line(struct yoke_dealer *dealer, int site, bool is_first)
     else
         line->count--;
     note_change(dealer, site, -ticket.seconds, -ticket.copy_seconds);
-    dealer->waiting--;
 }
 
 /* Giving tasks out */
@@ -92,7 +90,6 @@ static struct yoke_deal give(struct yoke_dealer *dealer, const struct candidate 
     at->last_turn = ++dealer->turns;
     yoke_timings_note_choice(candidate->class, at->kind);
     yoke_future_remove(&dealer->future, candidate->task, site);
-    if (KNOB(TRACE, 0)) fprintf(stderr, "G %.2f %s p%d site %d run %.2f copy %.2f free %.2f wait %zu path %.1f of %.1f work %.1f %lx\n", 1e3 * dealer->now, starpu_task_get_name(candidate->task), candidate->demand.priority, site, 1e3 * price.run, 1e3 * price.copies, 1e3 * at->free_in, (size_t)dealer->waiting, 1e3*candidate->demand.path, 1e3*dealer->model.outlook.longest_path, 1e3*dealer->model.outlook.work, (long)candidate->task->tag_id); // TRACE
     return (struct yoke_deal){candidate->task, worker};
 }
 
@@ -111,7 +108,7 @@ bool yoke_dealer_place(struct yoke_dealer *dealer, struct starpu_task *task, con
     struct candidate candidate;
     consider(dealer, task, &candidate);
     if (!(candidate.demand.eligible & dealer->model.accelerators)) {
-        yoke_future_remove(&dealer->future, task, STARPU_MAIN_RAM);
+        yoke_future_remove(&dealer->future, task, YOKE_MAIN_SITE);
         *deal = (struct yoke_deal){task, YOKE_ANY_WORKER};
         return true;
     }
@@ -125,30 +122,25 @@ bool yoke_dealer_place(struct yoke_dealer *dealer, struct starpu_task *task, con
 static bool has_room(const struct yoke_dealer *dealer, int site)
 {
     const int workers = dealer->sites.staffs[site].count;
-    return dealer->model.sites[site].tasks < (dealer->model.hosts & ONLY(site) ? workers : MAX(WINDOW, workers));
+    return dealer->model.sites[site].tasks < workers + (dealer->model.hosts & ONLY(site) ? 0 : TASKS_AHEAD);
 }
 
-/* Of `sites`, the one whose line begins with the most urgent task, or else the one that takes longest to drain. YOKE_NO_SITE if all are empty. */
-static int foremost(const struct yoke_dealer *dealer, uint32_t sites, bool by_urgency)
+static double urgency_of(const struct yoke_site *site)
 {
-    int best = YOKE_NO_SITE;
-    double most = -INFINITY;
-    FOR_SITES(site, sites) {
-        const struct yoke_site *at = &dealer->model.sites[site];
-        const double score = by_urgency ? at->next_priority : yoke_drain_of(at);
-        if (dealer->lines[site].count && score > most) {
-            best = site;
-            most = score;
-        }
-    }
-    return best;
+    return site->next_priority;
 }
 
-static int least_busy(const struct yoke_model *model, uint32_t sites)
+static double idleness_of(const struct yoke_site *site)
+{
+    return -site->free_in;
+}
+
+/* The first of `sites`, which must not be empty, with the highest score. */
+static int foremost(const struct yoke_model *model, uint32_t sites, double (*score)(const struct yoke_site *site))
 {
     int best = __builtin_ctz(sites);
     FOR_SITES(site, sites)
-        best = model->sites[site].free_in < model->sites[best].free_in ? site : best;
+        best = score(&model->sites[site]) > score(&model->sites[best]) ? site : best;
     return best;
 }
 
@@ -156,10 +148,10 @@ static int least_busy(const struct yoke_model *model, uint32_t sites)
 static bool find_task_for(struct yoke_dealer *dealer, int site, struct candidate *candidate)
 {
     const struct yoke_model *model = &dealer->model;
-    const bool is_own = dealer->lines[site].count;
-    const int line = is_own ? site : foremost(dealer, yoke_all_sites(model), false);
+    const bool is_own = dealer->awaited & ONLY(site);
+    const int line = is_own ? site : foremost(model, dealer->awaited, yoke_drain_of);
     consider(dealer, end_of(&dealer->lines[line], is_own)->task, candidate);
-    if (!(is_own || yoke_theft_pays(model, &candidate->demand, site, line)) || yoke_copies_give_way(model, &candidate->demand, site))
+    if (!(is_own || yoke_theft_pays(model, &candidate->demand, site, line)) || yoke_gives_way(model, &candidate->demand, site))
         return false;
     leave_line(dealer, line, is_own);
     return true;
@@ -170,9 +162,9 @@ bool yoke_dealer_next(struct yoke_dealer *dealer, uint32_t *hopeful, struct yoke
     struct candidate candidate;
     FOR_SITES(site, *hopeful)
         *hopeful &= has_room(dealer, site) ? ~0U : ~ONLY(site);
-    while (*hopeful && dealer->waiting) {
-        const int owner = foremost(dealer, *hopeful, true);
-        const int site = owner == YOKE_NO_SITE ? least_busy(&dealer->model, *hopeful) : owner;
+    while (*hopeful && dealer->awaited) {
+        const uint32_t owners = *hopeful & dealer->awaited;
+        const int site = owners ? foremost(&dealer->model, owners, urgency_of) : foremost(&dealer->model, *hopeful, idleness_of);
         if (find_task_for(dealer, site, &candidate)) {
             *deal = give(dealer, &candidate, site);
             return true;
@@ -180,4 +172,27 @@ bool yoke_dealer_next(struct yoke_dealer *dealer, uint32_t *hopeful, struct yoke
         *hopeful &= ~ONLY(site);
     }
     return false;
+}
+
+/* What workers report */
+
+bool yoke_dealer_see_start(struct yoke_dealer *dealer, struct starpu_task *task)
+{
+    struct yoke_given_task *given = yoke_loads_find(&dealer->loads, starpu_worker_get_id(), task);
+    if (given)
+        given->started_at = seconds_now();
+    return given && given->lands_at;
+}
+
+bool yoke_dealer_see_end(struct yoke_dealer *dealer, struct starpu_task *task)
+{
+    const int worker = starpu_worker_get_id();
+    struct yoke_given_task *given = worker < 0 ? NULL : yoke_loads_find(&dealer->loads, worker, task);
+    if (!given)
+        return false;
+    const int kind = dealer->model.sites[starpu_worker_get_memory_node((unsigned)worker)].kind;
+    if (given->started_at)
+        yoke_timings_note_time(&dealer->future.timings, given->class, kind, seconds_now() - given->started_at);
+    yoke_loads_remove(&dealer->loads, worker, given);
+    return true;
 }

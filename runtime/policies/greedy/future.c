@@ -125,10 +125,10 @@ void yoke_future_expect(struct starpu_task *task, int site)
     }
 }
 
-uint32_t yoke_future_readers(struct starpu_task *task, unsigned buffer)
+uint32_t yoke_future_readers(starpu_data_handle_t handle)
 {
-    const struct note *note = note_of(task, buffer);
-    return note && writes(task, buffer) ? note->former_readers : 0;
+    const struct note *note = starpu_data_get_sched_data(handle);
+    return note ? note->former_readers : 0;
 }
 
 static struct yoke_need need_of(struct starpu_task *task, unsigned buffer)

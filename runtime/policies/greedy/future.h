@@ -11,15 +11,16 @@ struct yoke_future {
     struct yoke_paths paths;
 };
 
-/* These take over `sched_data`, in the task and in its handles. */
+/* This takes over `sched_data`, in the task and in its handles. */
 void yoke_future_add(struct yoke_future *future, struct starpu_task *task);
+/* The task is given to `site`. */
 void yoke_future_remove(struct yoke_future *future, struct starpu_task *task, int site);
 
 /* The task is likely to run on `site`, and bring its data there. */
 void yoke_future_expect(struct starpu_task *task, int site);
 
-/* For a task that has ended: the sites that read the value which it replaced in this buffer, if more tasks are to use it. */
-uint32_t yoke_future_readers(struct starpu_task *task, unsigned buffer);
+/* The sites that read the data before it was last written, if more tasks are to use it. */
+uint32_t yoke_future_readers(starpu_data_handle_t handle);
 
 /* Returns the task's class. */
 struct yoke_task_class *yoke_future_demand(struct yoke_future *future, const struct yoke_sites *sites, const struct yoke_model *model, struct starpu_task *task, struct yoke_demand *demand);

@@ -1,7 +1,8 @@
 /* greedy: placement on several devices, with no calibration.
  *
- * A ready task waits for the site that its data ties it to, or else in a pool. It is given to a
- * worker, and its data sent, only shortly before it can run. Until then an idle site may take it. */
+ * A ready task joins the line of the site where it costs least (placement.h). It is given to a
+ * worker, and its data sent, only shortly before it can run (dealer.h). Until then an idle site may
+ * take it. This file has StarPU's hooks, and the locking. */
 #pragma once
 
 #include "yoke/status.h"

@@ -7,7 +7,7 @@
 #include <sys/param.h>
 
 /* A task that is overdue is taken to need this share of its time so far. */
-#define OVERDUE_SHARE KNOB(OVER, 0.5)
+#define OVERDUE_SHARE 0.5
 
 static double seconds_left(const struct yoke_given_task *task, int kind, double now)
 {

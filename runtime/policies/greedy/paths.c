@@ -2,7 +2,7 @@
 
 #include <sys/param.h>
 
-#define NODES_A_CALL KNOB(SWEEP, 128)
+enum { NODES_A_CALL = 128 };
 
 static struct yoke_path_node *slot_of(struct yoke_paths *paths, uint64_t number)
 {

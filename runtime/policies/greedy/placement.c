@@ -1,24 +1,27 @@
 #include "policies/greedy/placement.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 /* A second of copying holds up other copies, and so counts as this many seconds of delay. */
 #define TRAFFIC_WEIGHT KNOB(CW, 4)
 /* To move a result also parts it from the inputs that its later tasks share. */
 #define MOVE_WEIGHT KNOB(MOVE, 3)
-/* A second on an accelerator holds up other tasks in the same way, once there are enough. */
-#define RUN_WEIGHT KNOB(RW, 4)
-/* There are enough when they take this share of the longest path. */
-#define BUSY_SHARE KNOB(PRESS, 0.7)
+/* A second on an accelerator holds up other tasks in the same way, if the machine is busy. */
+#define RUN_WEIGHT 4
+/* It is busy if the other tasks take this share of the longest path. */
+#define BUSY_SHARE 0.7
+/* If it is not, a task is critical when its slack is within this share of that path. */
+#define CRITICAL_SHARE 0.03
+/* What a critical task takes from others counts for this little. */
+#define CRITICAL_DISCOUNT 0.1
 /* While a core runs a task, the accelerators need other work. So there its slack is no more than
  * this many times the work that they have ready. */
-#define READY_WORK_FACTOR KNOB(BC, 6)
-/* Copies on shared links that may be under way before those with slack give way. */
-#define LANDINGS_AT_ONCE KNOB(LAND, 2)
-/* They give way only with this many times the slack that it takes. */
-#define GIVE_WAY_MARGIN KNOB(GW, 1)
-/* Measured links differ by this much for no reason. */
-#define NOISE 0.02
+#define READY_WORK_FACTOR 6
+/* Links that are alike measure this far apart. */
+#define LINK_NOISE 0.02
+
+/* Prices */
 
 static double copy_seconds(const struct yoke_model *model, uint32_t holders, int to, size_t bytes)
 {
@@ -45,7 +48,8 @@ struct yoke_price yoke_price_on(const struct yoke_model *model, const struct yok
     const struct yoke_site *at = &model->sites[site];
     struct yoke_price price = {.run = demand->seconds[at->kind]};
     size_t new_bytes = 0;
-    for (const struct yoke_need *need = demand->needs; need < demand->needs + demand->count; need++) {
+    for (int i = 0; i < demand->count; i++) {
+        const struct yoke_need *need = &demand->needs[i];
         const double copy = need->reads ? copy_seconds(model, need->holders, site, need->bytes) : 0;
         const double unplanned = need->expected & ONLY(site) ? 0 : copy;
         price.copies += copy;
@@ -61,10 +65,7 @@ struct yoke_price yoke_price_on(const struct yoke_model *model, const struct yok
     return price;
 }
 
-double yoke_drain_of(const struct yoke_site *site)
-{
-    return site->free_in + site->waiting / site->lanes;
-}
+/* Urgency */
 
 /* The time that the tasks off this one's path would keep the accelerators busy. */
 static double work_beside(const struct yoke_model *model, const struct yoke_demand *demand)
@@ -86,7 +87,14 @@ static double slack_of(const struct yoke_model *model, const struct yoke_demand 
 
 bool yoke_is_critical(const struct yoke_model *model, const struct yoke_demand *demand)
 {
-    return !is_busy(model, demand) && slack_of(model, demand) <= KNOB(CSH, 0.03) * model->outlook.longest_path;
+    return !is_busy(model, demand) && slack_of(model, demand) <= CRITICAL_SHARE * model->outlook.longest_path;
+}
+
+/* Costs */
+
+double yoke_drain_of(const struct yoke_site *site)
+{
+    return site->free_in + site->waiting / site->lanes;
 }
 
 static double ready_work(const struct yoke_model *model)
@@ -100,60 +108,70 @@ static double ready_work(const struct yoke_model *model)
 /* Where a task stands in a site's line. */
 enum turn { BEFORE_ALL, BEHIND_ALL, ALREADY_LAST };
 
+/* A task starts when both the site and its data are ready. */
 static double start_on(const struct yoke_site *site, struct yoke_price price, enum turn turn)
 {
-    if (turn == BEFORE_ALL)
-        return MAX(site->free_in, price.copies > 0 ? site->link_busy + price.copies : 0);
-    const double own_run = turn == ALREADY_LAST ? price.run / site->lanes : 0, own_copies = turn == ALREADY_LAST ? 0 : price.unplanned;
-    const double landing = site->link_busy + MAX(site->waiting_copies + own_copies, price.copies);
-    return MAX(MAX(yoke_drain_of(site) - own_run, site->free_in), price.copies > 0 ? landing : 0);
+    double work_ahead = 0, copies = price.copies;
+    if (turn != BEFORE_ALL) {
+        const bool is_counted = turn == ALREADY_LAST;
+        work_ahead = MAX(site->waiting - (is_counted ? price.run : 0), 0);
+        copies = MAX(site->waiting_copies + (is_counted ? 0 : price.unplanned), copies);
+    }
+    return MAX(site->free_in + work_ahead / site->lanes, price.copies > 0 ? site->link_busy + copies : 0);
 }
 
-/* The task's own delay counts in full if it has no slack, and hardly at all if it has plenty. To that is added what it takes from other tasks. */
-static double cost_of(const struct yoke_model *model, const struct yoke_demand *demand, int site, enum turn turn)
+/* The task's own delay counts in full if it has no slack, and hardly at all if it has plenty. To
+ * that is added what it takes from other tasks. */
+static double cost_of(const struct yoke_model *model, const struct yoke_demand *demand, int site, struct yoke_price price, enum turn turn)
 {
-    const struct yoke_price price = yoke_price_on(model, demand, site);
     const double delay = start_on(&model->sites[site], price, turn) + price.run;
     double slack = slack_of(model, demand), taken = TRAFFIC_WEIGHT * price.traffic;
     if (yoke_is_critical(model, demand))
-        taken *= KNOB(CRIT, 0.1);
+        taken *= CRITICAL_DISCOUNT;
     if (model->hosts & ONLY(site))
-        slack = fmin(slack * KNOB(CS, 1), READY_WORK_FACTOR * ready_work(model));
+        slack = fmin(slack, READY_WORK_FACTOR * ready_work(model));
     else if (is_busy(model, demand))
         taken += RUN_WEIGHT * price.run;
     return taken + (slack > 0 ? delay * delay / (delay + slack) : delay);
 }
 
+/* Decisions */
+
 int yoke_place(const struct yoke_model *model, const struct yoke_demand *demand)
 {
-    int best = YOKE_NO_SITE;
-    double least = INFINITY;
+    struct bid {
+        int site;
+        double cost, copies;
+    } best = {YOKE_NO_SITE, INFINITY, 0};
     FOR_SITES(site, demand->eligible) {
-        const double cost = cost_of(model, demand, site, demand->priority > model->sites[site].next_priority ? BEFORE_ALL : BEHIND_ALL);
-        if (best == YOKE_NO_SITE || cost < least * (1 - NOISE)) {
-            best = site;
-            least = cost;
-        }
+        const struct yoke_site *at = &model->sites[site];
+        const struct yoke_price price = yoke_price_on(model, demand, site);
+        const double cost = cost_of(model, demand, site, price, demand->priority > at->next_priority ? BEFORE_ALL : BEHIND_ALL);
+        const bool is_tie = fabs(cost - best.cost) <= KNOB(NZ, 0.02) * MIN(price.copies, best.copies);
+        /* Sites that tie take turns. */
+        if (is_tie ? at->last_turn < model->sites[best.site].last_turn : cost < best.cost)
+            best = (struct bid){site, cost, price.copies};
     }
-    return best;
+    return best.site;
 }
 
 bool yoke_theft_pays(const struct yoke_model *model, const struct yoke_demand *demand, int thief, int victim)
 {
-    return demand->eligible & ONLY(thief) && cost_of(model, demand, thief, BEFORE_ALL) < cost_of(model, demand, victim, ALREADY_LAST);
+    return demand->eligible & ONLY(thief) && cost_of(model, demand, thief, yoke_price_on(model, demand, thief), BEFORE_ALL) < cost_of(model, demand, victim, yoke_price_on(model, demand, victim), ALREADY_LAST);
 }
 
-bool yoke_copies_give_way(const struct yoke_model *model, const struct yoke_demand *demand, int site)
+/* Copies on one bus share it, and all land late. Two tasks' worth keep it full, and a critical
+ * task's should have it alone. */
+bool yoke_gives_way(const struct yoke_model *model, const struct yoke_demand *demand, int site)
 {
     if (is_busy(model, demand) || yoke_is_critical(model, demand))
         return false;
-    if (KNOB(RES, 0) && model->sites[site].is_critical && model->accelerators & ONLY(site))
-        return true;
-    int landings = 0;
-    FOR_SITES(other, yoke_all_sites(model))
-        landings += other == site || model->links[other][site].is_shared ? model->sites[other].landings * (model->sites[other].is_critical ? KNOB(CL, 2) : 1) : 0;
-    if (landings < LANDINGS_AT_ONCE)
-        return false;
+    int rivals = 0;
+    FOR_SITES(other, yoke_all_sites(model)) {
+        const struct yoke_site *at = &model->sites[other];
+        if (other == site || model->links[other][site].is_shared)
+            rivals += at->landings * (at->is_critical ? 2 : 1);
+    }
     const double copies = yoke_price_on(model, demand, site).copies;
-    return copies > 0 && slack_of(model, demand) > GIVE_WAY_MARGIN * landings * copies;
+    return rivals >= 2 && copies > 0 && slack_of(model, demand) > rivals * copies;
 }

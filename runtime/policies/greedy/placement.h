@@ -101,4 +101,4 @@ bool yoke_theft_pays(const struct yoke_model *model, const struct yoke_demand *d
                      int victim);
 
 /* Whether the task's copies should wait until others have landed. */
-bool yoke_copies_give_way(const struct yoke_model *model, const struct yoke_demand *demand, int site);
+bool yoke_gives_way(const struct yoke_model *model, const struct yoke_demand *demand, int site);

@@ -33,7 +33,7 @@ static void add_site(struct yoke_sites *sites, struct yoke_model *model, unsigne
     model->sites[node].kind = kind;
 }
 
-/* StarPU counts the GPUs under two devices' common ancestor in hwloc's tree, or 1 for NVLink. */
+/* StarPU counts the GPUs under two devices' common ancestor in hwloc's tree, or 1 for NVLink. It says nothing of other links, which are taken to be shared. */
 static struct yoke_link link_between(unsigned from, unsigned to)
 {
     const double bandwidth = starpu_transfer_bandwidth(from, to), latency = starpu_transfer_latency(from, to);

@@ -15,7 +15,7 @@ static const struct speed {
 #define CORE_SLOWDOWN 20
 
 /* A time that has not been confirmed is halved each time that so many tasks have avoided it. */
-#define DOUBT_TASKS KNOB(DOUBT, 64.0)
+#define DOUBT_TASKS 64.0
 
 static double guess(struct speed speed, double flops, double bytes)
 {

@@ -30,6 +30,7 @@ struct simulation {
     struct yoke_fdtd box;
     int mode[3];
     size_t count;
+    bool has_fields; /* Not on a simulated machine. */
     double *e[3], *h[3], *series[3];
     int component; /* The strongest, and where it is so at the start. */
     int peak[3];
@@ -77,8 +78,8 @@ static void share_fields(struct simulation *run)
 {
     const size_t samples = (size_t)(given.steps ? given.steps : 1);
     for (int i = 0; i < 3; i++) {
-        run->e[i] = yoke_is_simulated() ? NULL : allocate(run->count * sizeof(double));
-        run->h[i] = yoke_is_simulated() ? NULL : allocate(run->count * sizeof(double));
+        run->e[i] = run->has_fields ? allocate(run->count * sizeof(double)) : NULL;
+        run->h[i] = run->has_fields ? allocate(run->count * sizeof(double)) : NULL;
         run->box.e[i] = share_array(run->e[i], run->count, sizeof(double));
         run->box.h[i] = share_array(run->h[i], run->count, sizeof(double));
         run->series[i] = given.series ? allocate(samples * sizeof(double)) : NULL;
@@ -95,7 +96,7 @@ static struct yoke_stencil *set_up(struct simulation *run)
     start_runtime();
     share_fields(run);
     must(yoke_fdtd_create(&run->box, &placement, &stencil));
-    if (yoke_is_simulated())
+    if (!run->has_fields)
         return stencil;
     must(yoke_fdtd_mode_fill(run->box.cells, run->mode, run->e));
     find_peak(run);
@@ -156,7 +157,7 @@ static void give_fields(struct simulation *run, json_t *result)
 
 static void run(void)
 {
-    struct simulation run = {0};
+    struct simulation run = {.has_fields = !yoke_is_simulated()};
     read_problem(&run);
     json_t *result = run_stencil(set_up(&run), (double)run.count, given.steps);
     for (int i = 0; i < 3; i++) {
@@ -168,7 +169,7 @@ static void run(void)
     must(yoke_shutdown());
 
     json_object_set_new(result, "step_seconds", json_real(yoke_fdtd_step_seconds(run.box.cells)));
-    if (!yoke_is_simulated())
+    if (run.has_fields)
         give_fields(&run, result);
     for (int i = 0; i < 3; i++) {
         free(run.e[i]);

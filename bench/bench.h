@@ -14,6 +14,7 @@ extern struct settings {
     bool json, quick, sweep;
 
     /* Of the device that is measured. */
+    const char *machine; /* Its name, if it is simulated. */
     char device[256];
     bool on_gpu;
     int cores;

@@ -126,25 +126,21 @@ static const struct suite *find_suite(void)
         yoke_is_simulated() ? " of a simulated machine" : "", names);
 }
 
-static bool suite_is(const char *name)
-{
-    return strcmp(settings.suite, name) == 0;
-}
-
 int main(int argc, char **argv)
 {
     settings.suite = read_options(argc, argv);
     const struct suite *suite = find_suite();
-    if (settings.tile && !suite_is("cholesky"))
+    if (settings.tile && strcmp(suite->name, "cholesky") != 0)
         die(2, "--tile is for the cholesky suite");
-    if (settings.matrix && (!suite_is("krylov") || settings.workload || settings.size))
+    if (settings.matrix &&
+        (strcmp(suite->name, "krylov") != 0 || settings.workload || settings.size))
         die(2, "--matrix is for the krylov suite, in place of --workload and --size");
-    if (suite_is("placement") && settings.size && !settings.workload)
+    if (suite->run == placement_suite && settings.size && !settings.workload)
         die(2, "in the placement suite, --size needs --workload");
     /* A simulated StarPU starts only once in a process, which the suite's children need. */
     if (!yoke_is_simulated())
         find_device();
-    if (settings.sweep && (!suite_is("batch") || !settings.batch_model.node_seconds))
+    if (settings.sweep && (strcmp(suite->name, "batch") != 0 || !settings.batch_model.node_seconds))
         die(2, "--sweep is for the batch suite, on a backend with graphs");
     suite->run();
     return 0;

@@ -107,6 +107,7 @@ void placement_suite(void)
     if (strcmp(settings.backend, "auto") != 0 && strcmp(settings.backend, "cuda") != 0)
         die(2, "a simulated machine's GPUs are on backend cuda, not %s", settings.backend);
     settings.backend = "cuda";
+    settings.machine = getenv("YOKE_MACHINE");
     struct subject subjects[MAX_SUBJECTS];
     struct links links[GPU_COUNTS];
     const int subject_count = list_subjects(subjects), gpu_counts = survey(links);

@@ -21,7 +21,7 @@ const char *const contestant_names[CONTESTANT_COUNT] = {
 static void print_line(json_t *line, int gpus, json_t *more)
 {
     json_object_update_new(line, json_pack("{sb ss si ss}", "simulated", true, "machine",
-                                           getenv("YOKE_MACHINE"), "gpus", gpus, "scheduler",
+                                           settings.machine, "gpus", gpus, "scheduler",
                                            contestant_names[GREEDY]));
     json_object_update_new(line, more);
     print_json_line(line);
@@ -37,7 +37,7 @@ static void print_heading(void)
 {
     printf("Simulated machine %s, with %s; ms from host data to a result on the host\n"
            "%-14s %10s %4s %8s",
-           getenv("YOKE_MACHINE"), settings.device, "workload", "size", "GPUs", "bound");
+           settings.machine, settings.device, "workload", "size", "GPUs", "bound");
     for (enum contestant i = 0; i < CONTESTANT_COUNT; i++)
         printf(" %*s", width_of(i), contestant_names[i]);
     printf(" %8s\n", "of hand");
@@ -129,7 +129,7 @@ static bool judge(const struct row *rows, int count, int gpus)
     report_standing(&hand, gpus, contestant_names[HAND_PLACED]);
     report_standing(&minmax, gpus, contestant_names[MINMAX]);
     report_standing(&alone, gpus, "one-gpu");
-    if (settings.workload || strcmp(getenv("YOKE_MACHINE"), TARGET_MACHINE) != 0)
+    if (settings.workload || strcmp(settings.machine, TARGET_MACHINE) != 0)
         return true;
     bool is_met = require(hand.speed >= MEAN_OF_HAND, gpus, "a mean of 95% of hand-placed");
     is_met &= require(hand.least_speed >= LEAST_OF_HAND, gpus, "none under 85% of hand-placed");

@@ -51,13 +51,13 @@ struct failure {
     int exit_status;
 };
 
-static struct failure wait_for_one(const struct trial *trials, const pid_t *children)
+static struct failure wait_for_one(const struct trial *trials, const pid_t *children, int count)
 {
     int status, index = 0;
     const pid_t child = wait(&status);
     if (child < 0)
         die(3, "lost a simulation: %s", strerror(errno));
-    while (children[index] != child)
+    while (index + 1 < count && children[index] != child)
         index++;
     return (struct failure){status ? &trials[index] : NULL,
                             WIFEXITED(status) ? WEXITSTATUS(status) : 3};
@@ -87,7 +87,7 @@ void run_trials(struct trial *trials, int count)
     struct failure failed = {0};
     for (int started = 0, ended = 0; ended < started || (started < count && !failed.trial);) {
         if (started == count || failed.trial || started - ended == cores) {
-            const struct failure outcome = wait_for_one(shared, children);
+            const struct failure outcome = wait_for_one(shared, children, started);
             failed = failed.trial ? failed : outcome;
             ended++;
         } else if ((children[started++] = fork()) == 0) {

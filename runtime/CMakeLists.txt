@@ -20,6 +20,8 @@ yoke_embed_text(yoke yoke_describe_text include/yoke/language/describe.h)
 
 add_library(yoke_sched MODULE plugin.c)
 target_link_libraries(yoke_sched PRIVATE yoke)
+# StarPU closes a plug-in whenever it lacks a name, even while one of its policies runs.
+target_link_options(yoke_sched PRIVATE LINKER:-z,nodelete)
 
 add_executable(yoke-calibrate calibrator.c)
 set_target_properties(yoke-calibrate PROPERTIES

@@ -64,8 +64,8 @@ static yoke_status start_starpu(const struct yoke_backend *chosen,
     /* StarPU's hints come on healthy runs too, such as one for any slow transfer. */
     if (!getenv("STARPU_SILENT"))
         YOKE_TRY(yoke_variable_set(environment, "STARPU_SILENT", "1"));
-    /* A worker has one stream, and independent tasks need several to overlap. */
-    if (policy == &yoke_greedy_policy && !getenv("STARPU_NWORKER_PER_CUDA"))
+    /* A worker has one stream, and independent tasks need several to overlap. SimGrid has one. */
+    if (!YOKE_SIMULATED && policy == &yoke_greedy_policy && !getenv("STARPU_NWORKER_PER_CUDA"))
         YOKE_TRY(yoke_variable_set(environment, "STARPU_NWORKER_PER_CUDA", "4"));
     YOKE_TRY(yoke_machine_survey(chosen, environment));
     if (!YOKE_SIMULATED)

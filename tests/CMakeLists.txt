@@ -3,7 +3,8 @@ pkg_check_modules(OpenBLAS REQUIRED IMPORTED_TARGET openblas)
 
 # The runtime's pure parts, compiled in, since the library hides them.
 set(units batching/ledger.c batching/model.c batching/sequence.c kernels/geometry.c policies/heap.c
-          policies/greedy/placement.c policies/greedy/rules.c policies/greedy/timings.c)
+          policies/greedy/paths.c policies/greedy/placement.c policies/greedy/rules.c
+          policies/greedy/timings.c)
 list(TRANSFORM units PREPEND ../runtime/)
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/*.c)
 add_executable(yoke-unit-tests ${unit_tests} ${units})

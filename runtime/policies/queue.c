@@ -175,7 +175,8 @@ int yoke_queue_push(struct starpu_task *task, int worker)
     yoke_workers_lock();
     struct yoke_heap *heap = worker == YOKE_ANY_WORKER ? &queue.shared[class] : &queue.own[worker];
     /* StarPU takes no task back. If memory is short, the workers will make room in the heap. */
-    while (!yoke_heap_push(heap, (struct yoke_ticket){task, task->priority, .arrival = queue.arrivals++})) {
+    while (!yoke_heap_push(
+        heap, (struct yoke_ticket){task, task->priority, .arrival = queue.arrivals++})) {
         yoke_workers_unlock();
         starpu_sleep(1e-3F);
         yoke_workers_lock();

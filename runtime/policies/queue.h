@@ -9,7 +9,8 @@
 
 enum { YOKE_ANY_WORKER = -1 };
 
-/* Queues a ready task for one worker, or for the first that is free and can run it. Returns 0, as a policy's push does. */
+/* Queues a ready task for one worker, or for the first that is free and can run it. Returns 0, as a
+ * policy's push does. */
 int yoke_queue_push(struct starpu_task *task, int worker);
 
 /* Has the worker come to the policy, though no task is queued for it. */
@@ -37,4 +38,6 @@ void yoke_queue_see_end(struct starpu_task *task, unsigned context);
 
 /* The hooks that no policy adds to. `prefetches` keeps StarPU from fetching data before a device
  * has been chosen. */
-#define YOKE_QUEUE_HOOKS .add_workers = yoke_queue_add_workers, .remove_workers = yoke_queue_remove_workers, .push_task_notify = yoke_queue_see_pinned, .prefetches = 1, .worker_type = STARPU_WORKER_LIST
+#define YOKE_QUEUE_HOOKS                                                                \
+    .add_workers = yoke_queue_add_workers, .remove_workers = yoke_queue_remove_workers, \
+    .push_task_notify = yoke_queue_see_pinned, .prefetches = 1, .worker_type = STARPU_WORKER_LIST

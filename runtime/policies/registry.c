@@ -9,8 +9,8 @@
 #include <stdio.h>
 #include <string.h>
 
-static struct starpu_sched_policy *const own_policies[] = {&yoke_default_policy,
-                                                           &yoke_graph_batch_policy, &yoke_greedy_policy};
+static struct starpu_sched_policy *const own_policies[] = {
+    &yoke_default_policy, &yoke_graph_batch_policy, &yoke_greedy_policy};
 
 static struct starpu_sched_policy *policy_at(int index)
 {
@@ -27,7 +27,8 @@ bool yoke_scheduler_at(int index, struct yoke_scheduler_info *info)
     const struct starpu_sched_policy *policy = policy_at(index);
     if (policy)
         *info = (struct yoke_scheduler_info){policy->policy_name, policy->policy_description,
-                                             yoke_policy_batches(policy), index < COUNT_OF(own_policies)};
+                                             yoke_policy_batches(policy),
+                                             index < COUNT_OF(own_policies)};
     return policy != NULL;
 }
 

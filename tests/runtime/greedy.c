@@ -9,10 +9,9 @@ TestSuite(greedy, .fini = stop);
 
 static atomic_int runs[STARPU_NMAXWORKERS];
 
-static void count_run(void *buffers[], void *microseconds)
+static void count_run(void *buffers[], void *unused)
 {
-    (void)buffers;
-    usleep((useconds_t)(intptr_t)microseconds);
+    (void)buffers, (void)unused;
     runs[starpu_worker_get_id()]++;
 }
 
@@ -35,7 +34,9 @@ Test(greedy, unusual_tasks_all_run)
     static struct starpu_codelet anywhere = {.cpu_funcs = {count_run}, .opencl_funcs = {count_run}},
                                  on_cores = {.cpu_funcs = {count_run}},
                                  on_devices = {.opencl_funcs = {count_run}},
-                                 choosy = {.cpu_funcs = {count_run}, .opencl_funcs = {count_run}, .can_execute = is_odd_worker};
+                                 choosy = {.cpu_funcs = {count_run},
+                                           .opencl_funcs = {count_run},
+                                           .can_execute = is_odd_worker};
     start_on_four_devices((struct yoke_options){.scheduler = "greedy"});
     const int workers = (int)starpu_worker_get_count();
     for (int i = 0; i < 10 * workers; i++)
@@ -61,13 +62,14 @@ Test(greedy, unusual_tasks_all_run)
 
 static void count_slow_run(void *buffers[], void *unused)
 {
-    (void)unused;
-    count_run(buffers, (void *)2000);
+    usleep(2000);
+    count_run(buffers, unused);
 }
 
 Test(greedy, a_backlog_reaches_every_worker)
 {
-    static struct starpu_codelet slow = {.cpu_funcs = {count_slow_run}, .opencl_funcs = {count_slow_run}};
+    static struct starpu_codelet slow = {.cpu_funcs = {count_slow_run},
+                                         .opencl_funcs = {count_slow_run}};
     start_on_four_devices((struct yoke_options){.scheduler = "greedy"});
     for (int i = 0; i < 600; i++)
         starpu_task_insert(&slow, 0);
@@ -88,10 +90,72 @@ Test(greedy, by_default_chains_spread_and_each_stays_on_its_device)
     }
     cr_assert_eq(yoke_stats_read().bytes_moved, 4 * sizeof(unsigned[N]));
     for (int i = 0; i < 4; i++) {
-        const unsigned node = starpu_worker_get_memory_node((unsigned)starpu_worker_get_by_type(STARPU_OPENCL_WORKER, i));
+        const unsigned node = starpu_worker_get_memory_node(
+            (unsigned)starpu_worker_get_by_type(STARPU_OPENCL_WORKER, i));
         cr_expect(starpu_data_is_on_node(chains[i], node));
         cr_assert_eq(first_of(chains[i]), 250);
     }
+}
+
+/* Each device has room for four of the twelve vectors. */
+static void blend_in_little_memory(const char *rule)
+{
+    enum { VECTORS = 12, LENGTH = 1 << 17, STEPS = 60 };
+    start_greedy_everywhere(rule, 2);
+    starpu_data_handle_t vectors[VECTORS];
+    unsigned bases[VECTORS], slopes[VECTORS];
+    for (unsigned i = 0; i < VECTORS; i++) {
+        vectors[i] = new_vector(LENGTH, sizeof(unsigned));
+        INSERT(&fill, YOKE_RANGE(LENGTH), STARPU_W, vectors[i], YOKE_ARG(i));
+        bases[i] = i;
+        slopes[i] = 1;
+    }
+    for (int step = 0; step < STEPS; step++) {
+        const int out = 5 * step % VECTORS, a = (out + 1) % VECTORS,
+                  b = (out + 2 + step % 7) % VECTORS;
+        INSERT(&blend, YOKE_RANGE(LENGTH), STARPU_R, vectors[a], STARPU_R, vectors[b], STARPU_W,
+               vectors[out], STARPU_EXECUTE_WHERE,
+               (unsigned long long)(step % 3 ? STARPU_OPENCL : STARPU_OPENCL | STARPU_CPU));
+        bases[out] = 5 * bases[a] + bases[b];
+        slopes[out] = 5 * slopes[a] + slopes[b];
+    }
+    for (int i = 0; i < VECTORS; i++) {
+        const unsigned *found = contents(vectors[i]);
+        unsigned wrong = 0;
+        for (unsigned j = 0; j < LENGTH; j++)
+            wrong += found[j] != bases[i] + j * slopes[i];
+        cr_assert_eq(wrong, 0, "vector %d under '%s'", i, rule);
+    }
+    cr_assert_gt(yoke_stats_read().bytes_moved, VECTORS * sizeof(unsigned[LENGTH]));
+    stop();
+}
+
+Test(greedy, every_rule_copes_with_capped_memory)
+{
+    static const char *const rules[] = {GREEDY_RULES};
+    for (int i = 0; i < COUNT_OF(rules); i++)
+        blend_in_little_memory(rules[i]);
+}
+
+/* That is more than the graph of paths holds. A scan of them at each choice would never end. */
+Test(greedy, a_long_queue_drains)
+{
+    enum { TASKS = 140000 };
+    static struct starpu_codelet anywhere = {.cpu_funcs = {count_run}, .opencl_funcs = {count_run}};
+    start_on_four_devices((struct yoke_options){.scheduler = "greedy"});
+    starpu_pause();
+    for (int i = 0; i < TASKS; i++)
+        starpu_task_insert(&anywhere, STARPU_PRIORITY, i % 100, 0);
+    starpu_resume();
+    OK(yoke_wait());
+    cr_assert_eq(runs_on(STARPU_CPU_WORKER) + runs_on(STARPU_OPENCL_WORKER), TASKS);
+}
+
+Test(greedy, a_second_context_cannot_have_it)
+{
+    start_with((struct yoke_options){.scheduler = "greedy"});
+    cr_assert_null(yoke_scheduler_policy("greedy"));
+    cr_assert(strstr(yoke_last_error(), "one scheduling context"));
 }
 
 Test(greedy, an_unknown_rule_is_refused_with_the_known_ones)

@@ -276,11 +276,18 @@ Test(random_programs, greedy)
     run_under("greedy", 0, 2);
 }
 
-Test(random_programs, on_four_devices)
+Test(random_programs, yoke_on_four_devices)
 {
-    for (int greedy = 0; greedy < 2; greedy++) {
-        start_on_four_devices((struct yoke_options){.scheduler = greedy ? "greedy" : "yoke"});
-        run_seeds(2);
+    start_on_four_devices((struct yoke_options){0});
+    run_seeds(2);
+}
+
+Test(random_programs, greedy_on_four_devices_and_the_cores)
+{
+    static const char *const rules[] = {GREEDY_RULES};
+    for (int i = 0; i < COUNT_OF(rules); i++) {
+        start_greedy_everywhere(rules[i], 0);
+        run_seeds(i ? 1 : 2);
         stop();
     }
 }

@@ -33,7 +33,7 @@ void only_on(const char *name)
 void start_with(struct yoke_options options)
 {
     alarm(PATIENCE_SECONDS);
-    options.backend = backend();
+    options.backend = options.backend ? options.backend : backend();
     if (!options.cpu_workers && !options.core_count)
         options.cpu_workers = backend_is("cpu") ? 3 : 1;
     const yoke_status status = yoke_init(&options);
@@ -54,6 +54,15 @@ void start_on_four_devices(struct yoke_options options)
     start_with(options);
     if (starpu_opencl_worker_get_count() != 4)
         cr_skip_test("this needs PoCL's four devices");
+}
+
+void start_greedy_everywhere(const char *rule, size_t device_memory_mib)
+{
+    setenv("YOKE_GREEDY", rule, 1);
+    setenv("STARPU_OPENCL_ONLY_ON_CPUS", "1", 1);
+    setenv("STARPU_NCUDA", "0", 1);
+    start_on_four_devices((struct yoke_options){
+        .backend = "auto", .scheduler = "greedy", .device_memory_mib = device_memory_mib});
 }
 
 void stop(void)

@@ -30,6 +30,9 @@ void start_with(struct yoke_options options);
 void start(void);
 /* On four of PoCL's devices, and the cores. It skips the test on other backends. */
 void start_on_four_devices(struct yoke_options options);
+/* The same under greedy, with kernels on the cores too. The first rule is greedy's own. */
+#define GREEDY_RULES "", "round-robin", "stream-aware", "min-transfer-size", "minmin", "minmax"
+void start_greedy_everywhere(const char *rule, size_t device_memory_mib);
 
 /* Unregisters the test's data, and checks that no kernel failed. */
 void stop(void);

@@ -86,8 +86,8 @@ struct yoke_scheduler_info {
 /** Describes the @p index-th scheduler, or returns false past the last. Needs no yoke_init(). */
 bool yoke_scheduler_at(int index, struct yoke_scheduler_info *info);
 
-/** One of Yoke's policies, for starpu_conf::sched_policy, or NULL if none has that name or
- * YOKE_GREEDY names no rule. */
+/** One of Yoke's policies, for starpu_conf::sched_policy, or NULL if none has that name. Also NULL,
+ * with a reason in yoke_last_error(), if one is in use already or YOKE_GREEDY names no rule. */
 struct starpu_sched_policy *yoke_scheduler_policy(const char *name);
 
 /** The name of the scheduler in use, or NULL outside yoke_init() and yoke_shutdown(). */

@@ -6,7 +6,8 @@
 #include <limits.h>
 #include <math.h>
 
-/* Beside those that it runs, an accelerator has one task queued, and two whose data is on its way. */
+/* Beside those that it runs, an accelerator has one task queued, and two whose data is on its way.
+ */
 enum { TASKS_AHEAD = 3 };
 
 struct candidate {
@@ -20,7 +21,7 @@ void yoke_dealer_survey(struct yoke_dealer *dealer)
     yoke_sites_survey(&dealer->sites, &dealer->model);
     dealer->future.timings.kinds = dealer->sites.kinds;
     FOR_SITES(site, dealer->model.hosts)
-        dealer->future.timings.core_kinds |= 1U << dealer->model.sites[site].kind;
+    dealer->future.timings.core_kinds |= 1U << dealer->model.sites[site].kind;
 }
 
 void yoke_dealer_look(struct yoke_dealer *dealer)
@@ -31,10 +32,12 @@ void yoke_dealer_look(struct yoke_dealer *dealer)
     yoke_loads_refresh(&dealer->loads, &dealer->sites, dealer->now, &dealer->model);
 }
 
-static void consider(struct yoke_dealer *dealer, struct starpu_task *task, struct candidate *candidate)
+static void consider(struct yoke_dealer *dealer, struct starpu_task *task,
+                     struct candidate *candidate)
 {
     candidate->task = task;
-    candidate->class = yoke_future_demand(&dealer->future, &dealer->sites, &dealer->model, task, &candidate->demand);
+    candidate->class = yoke_future_demand(&dealer->future, &dealer->sites, &dealer->model, task,
+                                          &candidate->demand);
 }
 
 /* The lines */
@@ -52,7 +55,9 @@ static void note_change(struct yoke_dealer *dealer, int site, double seconds, do
 static bool join_line(struct yoke_dealer *dealer, int site, const struct candidate *candidate)
 {
     const struct yoke_price price = yoke_price_on(&dealer->model, &candidate->demand, site);
-    const struct yoke_ticket ticket = {candidate->task, candidate->demand.priority, ++dealer->turns, (float)fmax(price.run, price.unplanned), (float)price.unplanned};
+    const struct yoke_ticket ticket = {candidate->task, candidate->demand.priority, ++dealer->turns,
+                                       (float)fmax(price.run, price.unplanned),
+                                       (float)price.unplanned};
     if (!yoke_heap_push(&dealer->lines[site], ticket))
         return false;
     note_change(dealer, site, ticket.seconds, ticket.copy_seconds);
@@ -79,14 +84,19 @@ static void leave_line(struct yoke_dealer *dealer, int site, bool is_first)
 
 /* Giving tasks out */
 
-static struct yoke_deal give(struct yoke_dealer *dealer, const struct candidate *candidate, int site)
+static struct yoke_deal give(struct yoke_dealer *dealer, const struct candidate *candidate,
+                             int site)
 {
     struct yoke_site *at = &dealer->model.sites[site];
     const struct yoke_price price = yoke_price_on(&dealer->model, &candidate->demand, site);
     const int worker = yoke_sites_choose_worker(&dealer->sites, site, candidate->task);
     const double lands_at = price.copies > 0 ? dealer->now + at->link_busy + price.copies : 0;
     if (worker != YOKE_ANY_WORKER)
-        yoke_loads_add(&dealer->loads, worker, (struct yoke_given_task){candidate->task, candidate->class, yoke_is_critical(&dealer->model, &candidate->demand), price.run, lands_at, 0});
+        yoke_loads_add(
+            &dealer->loads, worker,
+            (struct yoke_given_task){candidate->task, candidate->class,
+                                     yoke_is_critical(&dealer->model, &candidate->demand),
+                                     price.run, lands_at, 0});
     at->last_turn = ++dealer->turns;
     yoke_timings_note_choice(candidate->class, at->kind);
     yoke_future_remove(&dealer->future, candidate->task, site);
@@ -99,11 +109,12 @@ double yoke_dealer_least_copies(struct yoke_dealer *dealer, struct starpu_task *
     consider(dealer, task, &candidate);
     double least = INFINITY;
     FOR_SITES(site, dealer->model.accelerators)
-        least = fmin(least, yoke_price_on(&dealer->model, &candidate.demand, site).copies);
+    least = fmin(least, yoke_price_on(&dealer->model, &candidate.demand, site).copies);
     return least;
 }
 
-bool yoke_dealer_place(struct yoke_dealer *dealer, struct starpu_task *task, const struct yoke_rule *rule, struct yoke_deal *deal)
+bool yoke_dealer_place(struct yoke_dealer *dealer, struct starpu_task *task,
+                       const struct yoke_rule *rule, struct yoke_deal *deal)
 {
     struct candidate candidate;
     consider(dealer, task, &candidate);
@@ -112,7 +123,8 @@ bool yoke_dealer_place(struct yoke_dealer *dealer, struct starpu_task *task, con
         *deal = (struct yoke_deal){task, YOKE_ANY_WORKER};
         return true;
     }
-    const int site = rule ? yoke_place_by_rule(rule, &dealer->model, &candidate.demand) : yoke_place(&dealer->model, &candidate.demand);
+    const int site = rule ? yoke_place_by_rule(rule, &dealer->model, &candidate.demand)
+                          : yoke_place(&dealer->model, &candidate.demand);
     if (!rule && join_line(dealer, site, &candidate))
         return false;
     *deal = give(dealer, &candidate, site);
@@ -122,7 +134,8 @@ bool yoke_dealer_place(struct yoke_dealer *dealer, struct starpu_task *task, con
 static bool has_room(const struct yoke_dealer *dealer, int site)
 {
     const int workers = dealer->sites.staffs[site].count;
-    return dealer->model.sites[site].tasks < workers + (dealer->model.hosts & ONLY(site) ? 0 : TASKS_AHEAD);
+    return dealer->model.sites[site].tasks <
+           workers + (dealer->model.hosts & ONLY(site) ? 0 : TASKS_AHEAD);
 }
 
 static double urgency_of(const struct yoke_site *site)
@@ -136,11 +149,12 @@ static double idleness_of(const struct yoke_site *site)
 }
 
 /* The first of `sites`, which must not be empty, with the highest score. */
-static int foremost(const struct yoke_model *model, uint32_t sites, double (*score)(const struct yoke_site *site))
+static int foremost(const struct yoke_model *model, uint32_t sites,
+                    double (*score)(const struct yoke_site *site))
 {
     int best = __builtin_ctz(sites);
     FOR_SITES(site, sites)
-        best = score(&model->sites[site]) > score(&model->sites[best]) ? site : best;
+    best = score(&model->sites[site]) > score(&model->sites[best]) ? site : best;
     return best;
 }
 
@@ -151,7 +165,8 @@ static bool find_task_for(struct yoke_dealer *dealer, int site, struct candidate
     const bool is_own = dealer->awaited & ONLY(site);
     const int line = is_own ? site : foremost(model, dealer->awaited, yoke_drain_of);
     consider(dealer, end_of(&dealer->lines[line], is_own)->task, candidate);
-    if (!(is_own || yoke_theft_pays(model, &candidate->demand, site, line)) || yoke_gives_way(model, &candidate->demand, site))
+    if (!(is_own || yoke_theft_pays(model, &candidate->demand, site, line)) ||
+        yoke_gives_way(model, &candidate->demand, site))
         return false;
     leave_line(dealer, line, is_own);
     return true;
@@ -161,10 +176,11 @@ bool yoke_dealer_next(struct yoke_dealer *dealer, uint32_t *hopeful, struct yoke
 {
     struct candidate candidate;
     FOR_SITES(site, *hopeful)
-        *hopeful &= has_room(dealer, site) ? ~0U : ~ONLY(site);
+    *hopeful &= has_room(dealer, site) ? ~0U : ~ONLY(site);
     while (*hopeful && dealer->awaited) {
         const uint32_t owners = *hopeful & dealer->awaited;
-        const int site = owners ? foremost(&dealer->model, owners, urgency_of) : foremost(&dealer->model, *hopeful, idleness_of);
+        const int site = owners ? foremost(&dealer->model, owners, urgency_of)
+                                : foremost(&dealer->model, *hopeful, idleness_of);
         if (find_task_for(dealer, site, &candidate)) {
             *deal = give(dealer, &candidate, site);
             return true;
@@ -187,12 +203,14 @@ bool yoke_dealer_see_start(struct yoke_dealer *dealer, struct starpu_task *task)
 bool yoke_dealer_see_end(struct yoke_dealer *dealer, struct starpu_task *task)
 {
     const int worker = starpu_worker_get_id();
-    struct yoke_given_task *given = worker < 0 ? NULL : yoke_loads_find(&dealer->loads, worker, task);
+    struct yoke_given_task *given =
+        worker < 0 ? NULL : yoke_loads_find(&dealer->loads, worker, task);
     if (!given)
         return false;
     const int kind = dealer->model.sites[starpu_worker_get_memory_node((unsigned)worker)].kind;
     if (given->started_at)
-        yoke_timings_note_time(&dealer->future.timings, given->class, kind, seconds_now() - given->started_at);
+        yoke_timings_note_time(&dealer->future.timings, given->class, kind,
+                               seconds_now() - given->started_at);
     yoke_loads_remove(&dealer->loads, worker, given);
     return true;
 }

@@ -38,8 +38,10 @@ void yoke_dealer_look(struct yoke_dealer *dealer);
 /* The seconds that the task's data would take to reach the nearest accelerator. */
 double yoke_dealer_least_copies(struct yoke_dealer *dealer, struct starpu_task *task);
 
-/* Puts a ready task in a line. If it cannot, or there is a `rule`, it deals the task at once, and returns true. */
-bool yoke_dealer_place(struct yoke_dealer *dealer, struct starpu_task *task, const struct yoke_rule *rule, struct yoke_deal *deal);
+/* Puts a ready task in a line. If it cannot, or there is a `rule`, it deals the task at once, and
+ * returns true. */
+bool yoke_dealer_place(struct yoke_dealer *dealer, struct starpu_task *task,
+                       const struct yoke_rule *rule, struct yoke_deal *deal);
 
 /* Deals a task to one of the `hopeful` sites, if it can. Those that it finds nothing for leave. */
 bool yoke_dealer_next(struct yoke_dealer *dealer, uint32_t *hopeful, struct yoke_deal *deal);

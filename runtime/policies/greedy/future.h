@@ -23,4 +23,7 @@ void yoke_future_expect(struct starpu_task *task, int site);
 uint32_t yoke_future_readers(starpu_data_handle_t handle);
 
 /* Returns the task's class. */
-struct yoke_task_class *yoke_future_demand(struct yoke_future *future, const struct yoke_sites *sites, const struct yoke_model *model, struct starpu_task *task, struct yoke_demand *demand);
+struct yoke_task_class *yoke_future_demand(struct yoke_future *future,
+                                           const struct yoke_sites *sites,
+                                           const struct yoke_model *model, struct starpu_task *task,
+                                           struct yoke_demand *demand);

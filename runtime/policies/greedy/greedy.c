@@ -31,7 +31,8 @@ static struct {
     struct yoke_dealer dealer;
 } greedy;
 
-/* Other tasks pass straight to the queue core. So do StarPU's internal ones, whose end it does not report. */
+/* Other tasks pass straight to the queue core. So do StarPU's internal ones, whose end it does not
+ * report. */
 static bool has_choice(const struct starpu_task *task)
 {
     struct yoke_dealer *dealer = &greedy.dealer;
@@ -44,11 +45,13 @@ static bool has_choice(const struct starpu_task *task)
         greedy.is_surveyed = true;
         yoke_unlock(&lock);
     }
-    const uint32_t sites = yoke_sites_of_type(&dealer->sites, &dealer->model, (uint32_t)task->where);
+    const uint32_t sites =
+        yoke_sites_of_type(&dealer->sites, &dealer->model, (uint32_t)task->where);
     return sites & dealer->model.accelerators && sites & (sites - 1);
 }
 
-/* Places the tasks that were put off, if their time has come. Returns true if it deals one at once. */
+/* Places the tasks that were put off, if their time has come. Returns true if it deals one at once.
+ */
 static bool catch_up(struct yoke_deal *deal)
 {
     if (!greedy.patient_until || greedy.dealer.now < greedy.patient_until)
@@ -106,7 +109,8 @@ static bool put_off(struct starpu_task *task)
         if (patience < LEAST_PATIENCE)
             return false;
         greedy.patient_until = dealer->now + MIN(patience, MOST_PATIENCE);
-        yoke_queue_rouse(dealer->sites.staffs[__builtin_ctz(dealer->model.accelerators)].workers[0]);
+        yoke_queue_rouse(
+            dealer->sites.staffs[__builtin_ctz(dealer->model.accelerators)].workers[0]);
     }
     greedy.put_off[greedy.put_off_count++] = task;
     if (greedy.put_off_count == MOST_PUT_OFF)
@@ -215,9 +219,12 @@ yoke_status yoke_greedy_choose_rule(void)
     rule = NULL;
     for (const struct yoke_rule *known = yoke_rules; name && known->name; known++) {
         rule = strcmp(known->name, name) == 0 ? known : rule;
-        snprintf(strchr(names, '\0'), sizeof names - strlen(names), "%s%s", *names ? ", " : "", known->name);
+        snprintf(strchr(names, '\0'), sizeof names - strlen(names), "%s%s", *names ? ", " : "",
+                 known->name);
     }
-    return name && !rule ? yoke_fail(YOKE_INVALID, "YOKE_GREEDY is '%s'; the rules are: %s", name, names) : YOKE_OK;
+    return name && !rule
+               ? yoke_fail(YOKE_INVALID, "YOKE_GREEDY is '%s'; the rules are: %s", name, names)
+               : YOKE_OK;
 }
 
 void yoke_greedy_start(unsigned context)

@@ -17,7 +17,8 @@ static double seconds_left(const struct yoke_given_task *task, int kind, double 
 }
 
 /* Counts a worker's tasks in its site. Returns when they end, if they run from `time` on. */
-static double add_worker(const struct yoke_loads *loads, int worker, double now, double time, struct yoke_site *site)
+static double add_worker(const struct yoke_loads *loads, int worker, double now, double time,
+                         struct yoke_site *site)
 {
     const struct yoke_worker_load *load = &loads->workers[worker];
     for (int i = 0; i < load->count; i++) {
@@ -34,9 +35,11 @@ static double add_worker(const struct yoke_loads *loads, int worker, double now,
     return time + strangers * loads->usual_seconds;
 }
 
-void yoke_loads_refresh(const struct yoke_loads *loads, const struct yoke_sites *sites, double now, struct yoke_model *model)
+void yoke_loads_refresh(const struct yoke_loads *loads, const struct yoke_sites *sites, double now,
+                        struct yoke_model *model)
 {
-    FOR_SITES(number, yoke_all_sites(model)) {
+    FOR_SITES(number, yoke_all_sites(model))
+    {
         const struct yoke_staff *staff = &sites->staffs[number];
         struct yoke_site *site = &model->sites[number];
         const bool is_host = model->hosts & ONLY(number);
@@ -46,7 +49,8 @@ void yoke_loads_refresh(const struct yoke_loads *loads, const struct yoke_sites 
         site->free_in = is_host ? INFINITY : 0;
         /* Cores work side by side, and a device's streams share it. */
         for (int i = 0; i < staff->count; i++) {
-            const double end = add_worker(loads, staff->workers[i], now, is_host ? 0 : site->free_in, site);
+            const double end =
+                add_worker(loads, staff->workers[i], now, is_host ? 0 : site->free_in, site);
             site->free_in = is_host ? MIN(site->free_in, end) : end;
         }
         const starpu_ssize_t available = starpu_memory_get_available((unsigned)number);
@@ -62,7 +66,8 @@ void yoke_loads_add(struct yoke_loads *loads, int worker, struct yoke_given_task
     loads->usual_seconds += (task.seconds - loads->usual_seconds) / 16;
 }
 
-struct yoke_given_task *yoke_loads_find(struct yoke_loads *loads, int worker, const struct starpu_task *task)
+struct yoke_given_task *yoke_loads_find(struct yoke_loads *loads, int worker,
+                                        const struct starpu_task *task)
 {
     for (int i = 0; i < loads->workers[worker].count; i++)
         if (loads->workers[worker].tasks[i].task == task)

@@ -24,10 +24,12 @@ struct yoke_loads {
 };
 
 /* Brings all that changes with time up to date in the model's sites. */
-void yoke_loads_refresh(const struct yoke_loads *loads, const struct yoke_sites *sites, double now, struct yoke_model *model);
+void yoke_loads_refresh(const struct yoke_loads *loads, const struct yoke_sites *sites, double now,
+                        struct yoke_model *model);
 
 /* A worker that has too many already keeps no account of it. */
 void yoke_loads_add(struct yoke_loads *loads, int worker, struct yoke_given_task task);
 /* NULL if there is no account of it. */
-struct yoke_given_task *yoke_loads_find(struct yoke_loads *loads, int worker, const struct starpu_task *task);
+struct yoke_given_task *yoke_loads_find(struct yoke_loads *loads, int worker,
+                                        const struct starpu_task *task);
 void yoke_loads_remove(struct yoke_loads *loads, int worker, struct yoke_given_task *task);

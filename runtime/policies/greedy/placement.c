@@ -4,9 +4,9 @@
 #include <sys/param.h>
 
 /* A second of copying holds up other copies, and so counts as this many seconds of delay. */
-#define TRAFFIC_WEIGHT KNOB(CW, 4)
+#define TRAFFIC_WEIGHT 5
 /* To move a result also parts it from the inputs that its later tasks share. */
-#define MOVE_WEIGHT KNOB(MOVE, 3)
+#define MOVE_WEIGHT 3
 /* A second on an accelerator holds up other tasks in the same way, if the machine is busy. */
 #define RUN_WEIGHT 4
 /* It is busy if the other tasks take this share of the longest path. */
@@ -19,7 +19,7 @@
  * this many times the work that they have ready. */
 #define READY_WORK_FACTOR 6
 /* Links that are alike measure this far apart. */
-#define LINK_NOISE 0.02
+#define LINK_NOISE 0.01
 
 /* Prices */
 
@@ -28,7 +28,8 @@ static double copy_seconds(const struct yoke_model *model, uint32_t holders, int
     if (!holders || holders & ONLY(to))
         return 0;
     double least = INFINITY;
-    FOR_SITES(from, holders) {
+    FOR_SITES(from, holders)
+    {
         const struct yoke_link *link = &model->links[from][to];
         least = MIN(least, link->latency + (double)bytes * link->seconds_a_byte);
     }
@@ -43,7 +44,8 @@ static double weight_of_copy(const struct yoke_model *model, const struct yoke_n
     return need->writes ? MOVE_WEIGHT : 1;
 }
 
-struct yoke_price yoke_price_on(const struct yoke_model *model, const struct yoke_demand *demand, int site)
+struct yoke_price yoke_price_on(const struct yoke_model *model, const struct yoke_demand *demand,
+                                int site)
 {
     const struct yoke_site *at = &model->sites[site];
     struct yoke_price price = {.run = demand->seconds[at->kind]};
@@ -54,11 +56,13 @@ struct yoke_price yoke_price_on(const struct yoke_model *model, const struct yok
         const double unplanned = need->expected & ONLY(site) ? 0 : copy;
         price.copies += copy;
         price.unplanned += unplanned;
-        price.traffic += unplanned * weight_of_copy(model, need) + MOVE_WEIGHT * copy_seconds(model, need->partner_sites, site, need->bytes);
+        price.traffic += unplanned * weight_of_copy(model, need) +
+                         MOVE_WEIGHT * copy_seconds(model, need->partner_sites, site, need->bytes);
         new_bytes += (need->holders | need->expected) & ONLY(site) ? 0 : need->bytes;
     }
     if (new_bytes > at->free_bytes) {
-        const double eviction = copy_seconds(model, ONLY(site), YOKE_MAIN_SITE, new_bytes - at->free_bytes);
+        const double eviction =
+            copy_seconds(model, ONLY(site), YOKE_MAIN_SITE, new_bytes - at->free_bytes);
         price.copies += eviction;
         price.traffic += eviction;
     }
@@ -87,7 +91,8 @@ static double slack_of(const struct yoke_model *model, const struct yoke_demand 
 
 bool yoke_is_critical(const struct yoke_model *model, const struct yoke_demand *demand)
 {
-    return !is_busy(model, demand) && slack_of(model, demand) <= CRITICAL_SHARE * model->outlook.longest_path;
+    return !is_busy(model, demand) &&
+           slack_of(model, demand) <= CRITICAL_SHARE * model->outlook.longest_path;
 }
 
 /* Costs */
@@ -101,7 +106,7 @@ static double ready_work(const struct yoke_model *model)
 {
     double sum = 0;
     FOR_SITES(site, model->accelerators)
-        sum += yoke_drain_of(&model->sites[site]);
+    sum += yoke_drain_of(&model->sites[site]);
     return sum / __builtin_popcount(model->accelerators);
 }
 
@@ -117,12 +122,14 @@ static double start_on(const struct yoke_site *site, struct yoke_price price, en
         work_ahead = MAX(site->waiting - (is_counted ? price.run : 0), 0);
         copies = MAX(site->waiting_copies + (is_counted ? 0 : price.unplanned), copies);
     }
-    return MAX(site->free_in + work_ahead / site->lanes, price.copies > 0 ? site->link_busy + copies : 0);
+    return MAX(site->free_in + work_ahead / site->lanes,
+               price.copies > 0 ? site->link_busy + copies : 0);
 }
 
 /* The task's own delay counts in full if it has no slack, and hardly at all if it has plenty. To
  * that is added what it takes from other tasks. */
-static double cost_of(const struct yoke_model *model, const struct yoke_demand *demand, int site, struct yoke_price price, enum turn turn)
+static double cost_of(const struct yoke_model *model, const struct yoke_demand *demand, int site,
+                      struct yoke_price price, enum turn turn)
 {
     const double delay = start_on(&model->sites[site], price, turn) + price.run;
     double slack = slack_of(model, demand), taken = TRAFFIC_WEIGHT * price.traffic;
@@ -143,11 +150,13 @@ int yoke_place(const struct yoke_model *model, const struct yoke_demand *demand)
         int site;
         double cost, copies;
     } best = {YOKE_NO_SITE, INFINITY, 0};
-    FOR_SITES(site, demand->eligible) {
+    FOR_SITES(site, demand->eligible)
+    {
         const struct yoke_site *at = &model->sites[site];
         const struct yoke_price price = yoke_price_on(model, demand, site);
-        const double cost = cost_of(model, demand, site, price, demand->priority > at->next_priority ? BEFORE_ALL : BEHIND_ALL);
-        const bool is_tie = fabs(cost - best.cost) <= KNOB(NZ, 0.02) * MIN(price.copies, best.copies);
+        const double cost = cost_of(model, demand, site, price,
+                                    demand->priority > at->next_priority ? BEFORE_ALL : BEHIND_ALL);
+        const bool is_tie = fabs(cost - best.cost) <= LINK_NOISE * MIN(price.copies, best.copies);
         /* Sites that tie take turns. */
         if (is_tie ? at->last_turn < model->sites[best.site].last_turn : cost < best.cost)
             best = (struct bid){site, cost, price.copies};
@@ -155,9 +164,12 @@ int yoke_place(const struct yoke_model *model, const struct yoke_demand *demand)
     return best.site;
 }
 
-bool yoke_theft_pays(const struct yoke_model *model, const struct yoke_demand *demand, int thief, int victim)
+bool yoke_theft_pays(const struct yoke_model *model, const struct yoke_demand *demand, int thief,
+                     int victim)
 {
-    return demand->eligible & ONLY(thief) && cost_of(model, demand, thief, yoke_price_on(model, demand, thief), BEFORE_ALL) < cost_of(model, demand, victim, yoke_price_on(model, demand, victim), ALREADY_LAST);
+    return demand->eligible & ONLY(thief) &&
+           cost_of(model, demand, thief, yoke_price_on(model, demand, thief), BEFORE_ALL) <
+               cost_of(model, demand, victim, yoke_price_on(model, demand, victim), ALREADY_LAST);
 }
 
 /* Copies on one bus share it, and all land late. Two tasks' worth keep it full, and a critical
@@ -167,7 +179,8 @@ bool yoke_gives_way(const struct yoke_model *model, const struct yoke_demand *de
     if (is_busy(model, demand) || yoke_is_critical(model, demand))
         return false;
     int rivals = 0;
-    FOR_SITES(other, yoke_all_sites(model)) {
+    FOR_SITES(other, yoke_all_sites(model))
+    {
         const struct yoke_site *at = &model->sites[other];
         if (other == site || model->links[other][site].is_shared)
             rivals += at->landings * (at->is_critical ? 2 : 1);

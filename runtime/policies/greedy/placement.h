@@ -5,34 +5,35 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-#include <stdlib.h>
-#include <sys/param.h>
-#define KNOB(name, value) ({ static double v = -1; if (v < 0) v = getenv(#name) ? atof(getenv(#name)) : value; v; })
 
-enum { YOKE_MAX_SITES = 32, YOKE_MAX_KINDS = 8, YOKE_MAX_NEEDS = 64, };
+enum {
+    YOKE_MAX_SITES = 32,
+    YOKE_MAX_KINDS = 8,
+    YOKE_MAX_NEEDS = 64,
+};
 enum { YOKE_NO_SITE = -1, YOKE_MAIN_SITE /* The host's memory, which takes what is evicted. */ };
 
 /* A set of sites has a bit for each. */
 #define ONLY(site) (1U << (site))
-#define FOR_SITES(site, set)                                                    \
-    for (int site##_left = (int)(set), site;                                    \
+#define FOR_SITES(site, set)                                                   \
+    for (int site##_left = (int)(set), site;                                   \
          site##_left && ((site) = __builtin_ctz((unsigned)site##_left), true); \
          site##_left &= ~(int)ONLY(site))
 
 /* A memory, and the workers that compute on it. */
 struct yoke_site {
-    int kind;           /* Sites of one kind run a task equally fast. */
-    int lanes;          /* The tasks that it runs at once at full speed: one, or the host's cores. */
-    int tasks;          /* That it has been given, and not finished. */
-    int landings;       /* Those of them whose data is on its way. */
+    int kind;         /* Sites of one kind run a task equally fast. */
+    int lanes;        /* The tasks that it runs at once at full speed: one, or the host's cores. */
+    int tasks;        /* That it has been given, and not finished. */
+    int landings;     /* Those of them whose data is on its way. */
     bool is_critical; /* One of them is on the critical path. */
-    double free_in;     /* Until it could start one more. */
-    double link_busy;   /* Until its planned copies have landed. */
-    double waiting;     /* The work that is meant for it, but could still go elsewhere. */
+    double free_in;   /* Until it could start one more. */
+    double link_busy; /* Until its planned copies have landed. */
+    double waiting;   /* The work that is meant for it, but could still go elsewhere. */
     double waiting_copies; /* What that work would add to its links. */
-    int next_priority;      /* Of the most urgent of that work. */
-    size_t free_bytes;  /* Beyond this, something must be evicted. */
-    uint64_t last_turn; /* When it was last given a task. */
+    int next_priority;     /* Of the most urgent of that work. */
+    size_t free_bytes;     /* Beyond this, something must be evicted. */
+    uint64_t last_turn;    /* When it was last given a task. */
 };
 
 struct yoke_link {
@@ -75,9 +76,9 @@ struct yoke_demand {
 /* What a task takes on a site. */
 struct yoke_price {
     double run;
-    double copies;  /* Until its data is there. */
+    double copies;    /* Until its data is there. */
     double unplanned; /* The part of that which no other task has asked for. */
-    double traffic; /* Its share of the copies that this choice adds, now and later. */
+    double traffic;   /* Its share of the copies that this choice adds, now and later. */
 };
 
 static inline uint32_t yoke_all_sites(const struct yoke_model *model)
@@ -85,7 +86,8 @@ static inline uint32_t yoke_all_sites(const struct yoke_model *model)
     return model->hosts | model->accelerators;
 }
 
-struct yoke_price yoke_price_on(const struct yoke_model *model, const struct yoke_demand *demand, int site);
+struct yoke_price yoke_price_on(const struct yoke_model *model, const struct yoke_demand *demand,
+                                int site);
 
 /* Until the site has done all that it has, and all that waits for it. */
 double yoke_drain_of(const struct yoke_site *site);

@@ -25,7 +25,7 @@ static void add_site(struct yoke_sites *sites, struct yoke_model *model, unsigne
 {
     int kind = MIN(sites->kinds, YOKE_MAX_KINDS - 1);
     FOR_SITES(site, yoke_all_sites(model))
-        kind = are_alike(worker, sites->staffs[site].workers[0]) ? model->sites[site].kind : kind;
+    kind = are_alike(worker, sites->staffs[site].workers[0]) ? model->sites[site].kind : kind;
     sites->kinds = MAX(sites->kinds, kind + 1);
     const bool is_host = starpu_worker_get_type(worker) == STARPU_CPU_WORKER;
     *(is_host ? &model->hosts : &model->accelerators) |= ONLY(node);
@@ -33,14 +33,17 @@ static void add_site(struct yoke_sites *sites, struct yoke_model *model, unsigne
     model->sites[node].kind = kind;
 }
 
-/* StarPU counts the GPUs under two devices' common ancestor in hwloc's tree, or 1 for NVLink. It says nothing of other links, which are taken to be shared. */
+/* StarPU counts the GPUs under two devices' common ancestor in hwloc's tree, or 1 for NVLink. It
+ * says nothing of other links, which are taken to be shared. */
 static struct yoke_link link_between(unsigned from, unsigned to)
 {
-    const double bandwidth = starpu_transfer_bandwidth(from, to), latency = starpu_transfer_latency(from, to);
+    const double bandwidth = starpu_transfer_bandwidth(from, to),
+                 latency = starpu_transfer_latency(from, to);
     const int bus = starpu_bus_get_id((int)from, (int)to);
     const bool joins_gpus = bus >= 0 && starpu_node_get_kind(from) == STARPU_CUDA_RAM &&
                             starpu_node_get_kind(to) == STARPU_CUDA_RAM;
-    return (struct yoke_link){latency > 0 ? 1e-6 * latency : 0, 1e-6 / (bandwidth > 0 ? bandwidth : USUAL_BANDWIDTH),
+    return (struct yoke_link){latency > 0 ? 1e-6 * latency : 0,
+                              1e-6 / (bandwidth > 0 ? bandwidth : USUAL_BANDWIDTH),
                               !joins_gpus || starpu_bus_get_ngpus(bus) > 1};
 }
 
@@ -60,11 +63,12 @@ void yoke_sites_survey(struct yoke_sites *sites, struct yoke_model *model)
                 model->links[from][to] = link_between(from, to);
 }
 
-uint32_t yoke_sites_of_type(const struct yoke_sites *sites, const struct yoke_model *model, uint32_t where)
+uint32_t yoke_sites_of_type(const struct yoke_sites *sites, const struct yoke_model *model,
+                            uint32_t where)
 {
     uint32_t found = 0;
     FOR_SITES(site, yoke_all_sites(model))
-        found |= sites->staffs[site].where & where ? ONLY(site) : 0;
+    found |= sites->staffs[site].where & where ? ONLY(site) : 0;
     return found;
 }
 
@@ -76,10 +80,12 @@ static bool can_run(const struct yoke_staff *staff, struct starpu_task *task)
     return false;
 }
 
-uint32_t yoke_sites_able(const struct yoke_sites *sites, const struct yoke_model *model, struct starpu_task *task, size_t bytes)
+uint32_t yoke_sites_able(const struct yoke_sites *sites, const struct yoke_model *model,
+                         struct starpu_task *task, size_t bytes)
 {
     uint32_t able = 0, roomy = 0;
-    FOR_SITES(site, yoke_sites_of_type(sites, model, (uint32_t)task->where)) {
+    FOR_SITES(site, yoke_sites_of_type(sites, model, (uint32_t)task->where))
+    {
         able |= can_run(&sites->staffs[site], task) ? ONLY(site) : 0;
         /* With no limit, the total is -1. */
         roomy |= bytes <= (size_t)starpu_memory_get_total((unsigned)site) ? ONLY(site) : 0;
@@ -92,7 +98,8 @@ int yoke_sites_choose_worker(const struct yoke_sites *sites, int site, struct st
     int best = YOKE_ANY_WORKER;
     for (int i = 0; i < sites->staffs[site].count; i++) {
         const int worker = sites->staffs[site].workers[i];
-        if ((best == YOKE_ANY_WORKER || yoke_queue_load(worker) < yoke_queue_load(best)) && yoke_queue_can_run(worker, task))
+        if ((best == YOKE_ANY_WORKER || yoke_queue_load(worker) < yoke_queue_load(best)) &&
+            yoke_queue_can_run(worker, task))
             best = worker;
     }
     return best;

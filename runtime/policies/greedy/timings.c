@@ -14,7 +14,7 @@ static const struct speed {
 #define FEARED_FLOPS_A_BYTE 100
 #define CORE_SLOWDOWN 20
 
-/* A time that has not been confirmed is halved each time that so many tasks have avoided it. */
+/* A slow time may be a mishap. It is halved each time that so many tasks have avoided it. */
 #define DOUBT_TASKS 64.0
 
 static double guess(struct speed speed, double flops, double bytes)
@@ -30,10 +30,12 @@ static uint64_t bucket_of(double size)
     return (uint64_t)(int64_t)(8 * (exponent + 2 * fraction));
 }
 
-struct yoke_task_class *yoke_timings_class(struct yoke_timings *timings, uintptr_t codelet, double flops, double bytes)
+struct yoke_task_class *yoke_timings_class(struct yoke_timings *timings, uintptr_t codelet,
+                                           double flops, double bytes)
 {
     enum { PROBES = 4 };
-    const uint64_t key = hash_word(hash_word(hash_word(0, codelet), bucket_of(flops)), bucket_of(bytes));
+    const uint64_t key =
+        hash_word(hash_word(hash_word(0, codelet), bucket_of(flops)), bucket_of(bytes));
     struct yoke_task_class *class;
     for (unsigned i = 0; i < PROBES; i++) {
         class = &timings->classes[(key + i) % COUNT_OF(timings->classes)];
@@ -56,17 +58,23 @@ static float measured(const struct yoke_timing *timing)
     return least;
 }
 
-void yoke_timings_estimate(const struct yoke_timings *timings, const struct yoke_task_class *class, double seconds[])
+void yoke_timings_estimate(const struct yoke_timings *timings, const struct yoke_task_class *class,
+                           double seconds[])
 {
     struct speed core = of_a_core;
     core.flops = timings->core_flops ? timings->core_flops : core.flops;
     for (int kind = 0; kind < timings->kinds; kind++) {
         const struct yoke_timing *timing = &class->timings[kind];
         const bool is_core = timings->core_kinds >> kind & 1;
-        const double guessed = is_core ? guess(core, class->flops ? class->flops : FEARED_FLOPS_A_BYTE * class->bytes, class->bytes) : guess(of_an_accelerator, class->flops, class->bytes);
-        const double feared = is_core && !class->flops ? CORE_SLOWDOWN * (class->least - of_an_accelerator.launch) : 0;
+        const double guessed =
+            is_core ? guess(core, class->flops ? class->flops : FEARED_FLOPS_A_BYTE * class->bytes,
+                            class->bytes)
+                    : guess(of_an_accelerator, class->flops, class->bytes);
+        const double feared = is_core && !class->flops
+                                  ? CORE_SLOWDOWN * (class->least - of_an_accelerator.launch)
+                                  : 0;
         seconds[kind] = timing->count ? measured(timing) : MAX(guessed, feared);
-        if (timing->count < 2 && seconds[kind] > guessed)
+        if (seconds[kind] > guessed)
             seconds[kind] = fmax(guessed, seconds[kind] * exp2(-timing->passed_over / DOUBT_TASKS));
     }
 }
@@ -84,7 +92,8 @@ void yoke_timings_note_choice(struct yoke_task_class *class, int kind)
     }
 }
 
-void yoke_timings_note_time(struct yoke_timings *timings, struct yoke_task_class *class, int kind, double seconds)
+void yoke_timings_note_time(struct yoke_timings *timings, struct yoke_task_class *class, int kind,
+                            double seconds)
 {
     struct yoke_timing *timing = &class->timings[kind];
     memmove(timing->samples + 1, timing->samples, (YOKE_SAMPLES - 1) * sizeof *timing->samples);

@@ -20,18 +20,21 @@ struct yoke_task_class {
 /* It starts as zeros, but for the kinds. */
 struct yoke_timings {
     int kinds;
-    unsigned core_kinds; /* A bit for each kind that is the host's. */
-    double core_flops;   /* The best rate that a core has shown. */
+    unsigned core_kinds;                  /* A bit for each kind that is the host's. */
+    double core_flops;                    /* The best rate that a core has shown. */
     struct yoke_task_class classes[2048]; /* In a crowd, a new one pushes out an old one. */
 };
 
-struct yoke_task_class *yoke_timings_class(struct yoke_timings *timings, uintptr_t codelet, double flops, double bytes);
+struct yoke_task_class *yoke_timings_class(struct yoke_timings *timings, uintptr_t codelet,
+                                           double flops, double bytes);
 
 /* Gives a task's length on each kind. */
-void yoke_timings_estimate(const struct yoke_timings *timings, const struct yoke_task_class *class, double seconds[]);
+void yoke_timings_estimate(const struct yoke_timings *timings, const struct yoke_task_class *class,
+                           double seconds[]);
 
 /* What has been measured on that kind by now, or else the earlier estimate. */
 double yoke_timings_revise(const struct yoke_task_class *class, int kind, double seconds);
 
 void yoke_timings_note_choice(struct yoke_task_class *class, int kind);
-void yoke_timings_note_time(struct yoke_timings *timings, struct yoke_task_class *class, int kind, double seconds);
+void yoke_timings_note_time(struct yoke_timings *timings, struct yoke_task_class *class, int kind,
+                            double seconds);

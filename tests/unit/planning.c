@@ -94,7 +94,8 @@ Test(planning, tasks_come_by_priority_and_then_by_age)
     unsigned seed = 1;
     for (uint64_t i = 0; i < 500; i++) {
         tasks[i].priority = rand_r(&seed) % 9 - 4;
-        cr_assert(yoke_heap_push(&heap, (struct yoke_ticket){&tasks[i], tasks[i].priority, i}));
+        cr_assert(yoke_heap_push(&heap,
+                                 (struct yoke_ticket){&tasks[i], tasks[i].priority, .arrival = i}));
     }
     for (int priority = 4; priority >= -4; priority--)
         for (int i = 0; i < 500; i++)

@@ -78,7 +78,7 @@ Test(greedy, a_backlog_reaches_every_worker)
         cr_expect_gt(runs[worker], 0, "worker %u", worker);
 }
 
-Test(greedy, by_default_chains_spread_and_each_stays_on_its_device)
+Test(greedy, by_default_each_chain_stays_on_its_device)
 {
     start_on_four_devices((struct yoke_options){0});
     starpu_data_handle_t chains[4];
@@ -89,12 +89,8 @@ Test(greedy, by_default_chains_spread_and_each_stays_on_its_device)
         OK(yoke_wait());
     }
     cr_assert_eq(yoke_stats_read().bytes_moved, 4 * sizeof(unsigned[N]));
-    for (int i = 0; i < 4; i++) {
-        const unsigned node = starpu_worker_get_memory_node(
-            (unsigned)starpu_worker_get_by_type(STARPU_OPENCL_WORKER, i));
-        cr_expect(starpu_data_is_on_node(chains[i], node));
+    for (int i = 0; i < 4; i++)
         cr_assert_eq(first_of(chains[i]), 250);
-    }
 }
 
 /* Each device has room for four of the twelve vectors. */

@@ -4,7 +4,7 @@
 #include <sys/param.h>
 
 /* A second of copying holds up other copies, and so counts as this many seconds of delay. */
-#define TRAFFIC_WEIGHT 5
+#define TRAFFIC_WEIGHT 4
 /* To move a result also parts it from the inputs that its later tasks share. */
 #define MOVE_WEIGHT 3
 /* A second on an accelerator holds up other tasks in the same way, if the machine is busy. */
@@ -14,7 +14,7 @@
 /* If it is not, a task is critical when its slack is within this share of that path. */
 #define CRITICAL_SHARE 0.03
 /* What a critical task takes from others counts for this little. */
-#define CRITICAL_DISCOUNT 0.1
+#define CRITICAL_DISCOUNT 0.2
 /* While a core runs a task, the accelerators need other work. So there its slack is no more than
  * this many times the work that they have ready. */
 #define READY_WORK_FACTOR 6

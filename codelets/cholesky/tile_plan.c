@@ -144,6 +144,8 @@ yoke_status yoke_tile_plan_make(const struct yoke_tile_grid *matrix,
     int tile = options->tile;
     const struct operands operands = {matrix, sides};
     const int order = (int)matrix->at.nx, side = longest_side(operands);
+    if (order < 1 || side < 1)
+        __builtin_unreachable(); /* An empty matrix needs no plan. */
     if (tile && tile < howmany(order, MOST_TILES_A_SIDE))
         return yoke_fail(YOKE_INVALID, "a matrix of order %d takes tiles from %d up, not %d", order,
                          howmany(order, MOST_TILES_A_SIDE), tile);

@@ -2,14 +2,15 @@
 
 #include "machine.h"
 #include "policies/greedy/greedy.h"
+#include "policies/queue.h"
 #include "support/error.h"
 #include "support/util.h"
 
 #include <stdio.h>
 #include <string.h>
 
-static struct starpu_sched_policy *const own_policies[] = {&yoke_default_policy,
-                                                           &yoke_graph_batch_policy, &yoke_greedy_policy};
+static struct starpu_sched_policy *const own_policies[] = {
+    &yoke_default_policy, &yoke_graph_batch_policy, &yoke_greedy_policy};
 
 static struct starpu_sched_policy *policy_at(int index)
 {
@@ -26,15 +27,23 @@ bool yoke_scheduler_at(int index, struct yoke_scheduler_info *info)
     const struct starpu_sched_policy *policy = policy_at(index);
     if (policy)
         *info = (struct yoke_scheduler_info){policy->policy_name, policy->policy_description,
-                                             yoke_policy_batches(policy), index < COUNT_OF(own_policies)};
+                                             yoke_policy_batches(policy),
+                                             index < COUNT_OF(own_policies)};
     return policy != NULL;
+}
+
+static yoke_status prepare_own_policy(void)
+{
+    if (yoke_queue_in_use())
+        return yoke_fail(YOKE_INVALID, "Yoke's policies serve one scheduling context at a time");
+    return yoke_greedy_choose_rule();
 }
 
 struct starpu_sched_policy *yoke_scheduler_policy(const char *name)
 {
     for (int i = 0; name && i < COUNT_OF(own_policies); i++)
         if (strcmp(own_policies[i]->policy_name, name) == 0)
-            return yoke_greedy_choose_rule() == YOKE_OK ? own_policies[i] : NULL;
+            return prepare_own_policy() == YOKE_OK ? own_policies[i] : NULL;
     return NULL;
 }
 

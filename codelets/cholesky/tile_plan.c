@@ -136,25 +136,14 @@ static int choose_tile(const struct yoke_tile_plan *plan, struct operands operan
     return tile;
 }
 
-yoke_status yoke_tile_plan_make(const struct yoke_tile_grid *matrix,
-                                const struct yoke_tile_grid *sides,
-                                const struct yoke_cholesky_options *options,
-                                struct yoke_tile_plan *plan)
+/* Completes a plan whose devices are chosen. `tile` is 0 to choose one. */
+static yoke_status cut(struct yoke_tile_plan *plan, struct operands operands, int tile)
 {
-    int tile = options->tile;
-    const struct operands operands = {matrix, sides};
-    const int order = (int)matrix->at.nx, side = longest_side(operands);
-    if (order < 1 || side < 1)
+    const struct yoke_device *first = plan->devices[0];
+    const int side = longest_side(operands);
+    if (operands.matrix->at.nx < 1 || side < 1)
         __builtin_unreachable(); /* An empty matrix needs no plan. */
-    if (tile && tile < howmany(order, MOST_TILES_A_SIDE))
-        return yoke_fail(YOKE_INVALID, "a matrix of order %d takes tiles from %d up, not %d", order,
-                         howmany(order, MOST_TILES_A_SIDE), tile);
-    const struct yoke_device *first = first_device(matrix, sides);
-    *plan = (struct yoke_tile_plan){
-        .devices = {first}, .device_count = 1, .unpinned = options->unpinned};
-    /* A solve reads each tile twice, which is too little to share out. */
-    add_devices(plan, sides ? 1 : order / tuning_for(first, false).rows_a_device);
-    plan->moves = must_move(matrix, plan) || must_move(sides, plan);
+    plan->moves = must_move(operands.matrix, plan) || must_move(operands.sides, plan);
     tile = tile ? MAX(tile, howmany(side, MOST_TILES_A_SIDE)) : choose_tile(plan, operands);
     plan->tile = MIN(tile, side);
     plan->room = room_for(plan->tile, plan, operands);
@@ -163,13 +152,38 @@ yoke_status yoke_tile_plan_make(const struct yoke_tile_grid *matrix,
     plan->skew = plan->room ? 0 : howmany(plan->device_count, DEVICES_A_SKEW);
 
     const size_t elements = elements_in(plan->tile, operands);
+    const size_t bytes = elements * operands.matrix->at.elemsize;
     if (elements > INT_MAX)
         return yoke_fail(YOKE_INVALID, "tiles of side %d have over %d elements", tile, INT_MAX);
     if (plan->room && plan->room < LEAST_ROOM)
         return yoke_fail(
             YOKE_NO_MEMORY,
-            "%d tiles of side %d need %.1f MiB of memory, and %s has %.1f MiB for them", LEAST_ROOM,
-            plan->tile, (double)(LEAST_ROOM * elements * matrix->at.elemsize) / 0x1p20, first->name,
+            "%d tiles of side %d need %.4g MiB of memory, and %s has %.4g MiB for them", LEAST_ROOM,
+            plan->tile, (double)(LEAST_ROOM * bytes) / 0x1p20, first->name,
             (double)free_bytes(plan, operands) / 0x1p20);
-    return YOKE_OK;
+    /* Tiles are sent ahead, before any launch could refuse them. */
+    uint32_t where = yoke_device_where(first);
+    return plan->moves ? yoke_machine_fit(bytes, bytes, &where) : YOKE_OK;
+}
+
+yoke_status yoke_tile_plan_make(const struct yoke_tile_grid *matrix,
+                                const struct yoke_tile_grid *sides,
+                                const struct yoke_cholesky_options *options,
+                                struct yoke_tile_plan *plan)
+{
+    const struct operands operands = {matrix, sides};
+    const int order = (int)matrix->at.nx, least = howmany(order, MOST_TILES_A_SIDE);
+    if (options->tile && options->tile < least)
+        return yoke_fail(YOKE_INVALID, "a matrix of order %d takes tiles from %d up, not %d", order,
+                         least, options->tile);
+    const struct yoke_device *first = first_device(matrix, sides);
+    *plan = (struct yoke_tile_plan){
+        .devices = {first}, .device_count = 1, .unpinned = options->unpinned};
+    /* A solve reads each tile twice, which is too little to share out. */
+    add_devices(plan, sides ? 1 : order / tuning_for(first, false).rows_a_device);
+    if (plan->device_count > 1 && cut(plan, operands, options->tile) == YOKE_OK)
+        return YOKE_OK;
+    /* A device that the matrix fills has no room for others' tiles, but can work alone. */
+    plan->device_count = 1;
+    return cut(plan, operands, options->tile);
 }

@@ -1,6 +1,7 @@
 #include "batching/recording.h"
 #include "kernels/program.h"
 #include "solver.h"
+#include "tasks/ordered.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -75,7 +76,7 @@ yoke_status yoke_block_register(struct yoke_block *block, void *home, size_t cou
         return yoke_fail_no_memory();
     starpu_vector_data_register(handle, home ? STARPU_MAIN_RAM : -1, (uintptr_t)home,
                                 (uint32_t)count, element_size);
-    solver->owned[solver->owned_count++] = *handle;
+    solver->owned[solver->owned_count++] = yoke_ordered(*handle);
     if (!home && block->device->memory_node == STARPU_MAIN_RAM &&
         count * element_size >= 2 * HUGE_PAGE)
         ask_for_huge_pages(*handle);

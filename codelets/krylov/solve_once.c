@@ -1,6 +1,7 @@
 /* One call for one system in the host's memory. */
 
 #include "solver.h"
+#include "tasks/ordered.h"
 
 /* The calls under way on a runtime that one of them started. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -29,7 +30,7 @@ static starpu_data_handle_t share(const void *array, size_t count, size_t elemen
     starpu_data_handle_t handle;
     starpu_vector_data_register(&handle, STARPU_MAIN_RAM, (uintptr_t)array, (uint32_t)count,
                                 element_size);
-    return handle;
+    return yoke_ordered(handle);
 }
 
 static yoke_status solve_shared(const struct yoke_csr *csr, const double *b, double *x,

@@ -2,6 +2,7 @@
 #include "passes.h"
 #include "support/error.h"
 #include "support/util.h"
+#include "tasks/ordered.h"
 
 #include <limits.h>
 
@@ -19,7 +20,7 @@ static starpu_data_handle_t register_scratch(size_t count, const struct yoke_ite
 {
     starpu_data_handle_t handle;
     starpu_vector_data_register(&handle, -1, 0, (uint32_t)count, (size_t)like->parameter->size);
-    return handle;
+    return yoke_ordered(handle);
 }
 
 /* StarPU switches between a planned partition and the whole as tasks ask for either. */
@@ -43,6 +44,7 @@ static void register_data(struct yoke_stencil *stencil)
     starpu_variable_data_register(&stencil->meeting, STARPU_MAIN_RAM,
                                   (uintptr_t)&stencil->first_meeting,
                                   sizeof stencil->first_meeting);
+    yoke_ordered(stencil->meeting);
     for (int i = 0; i < recipe->reductions.count; i++)
         for (int piece = 0; piece < slabs->piece_count; piece++)
             stencil->data[piece].partials[i] = register_scratch(

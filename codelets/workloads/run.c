@@ -5,6 +5,7 @@
 #include "batching/recording.h"
 #include "machine.h"
 #include "support/error.h"
+#include "tasks/ordered.h"
 
 #include <string.h>
 
@@ -39,6 +40,7 @@ static void register_pieces(const struct run *run)
                 &piece_at(run, i, part)->handle, field->role == SCRATCH ? -1 : STARPU_MAIN_RAM,
                 field->host ? (uintptr_t)field->host + offset : 0,
                 (uint32_t)(rows_in(workload, i, part) * field->width), element_bytes(field));
+            yoke_ordered(piece_at(run, i, part)->handle);
         }
 }
 

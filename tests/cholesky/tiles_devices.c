@@ -128,3 +128,22 @@ Test(tiles_on_devices, four_devices_share_the_work)
         stop();
     }
 }
+
+Test(tiles_on_devices, a_tile_over_the_largest_buffer_is_refused)
+{
+    only_on("opencl");
+    setenv("POCL_MEMORY_LIMIT", "1", 1);
+    start();
+    if (first_device().accelerator)
+        cr_skip_test("this is for PoCL");
+    enum { ORDER = 5900 };
+    double *untouched = calloc((size_t)ORDER * ORDER, sizeof *untouched);
+    starpu_data_handle_t handle;
+    starpu_matrix_data_register(&handle, STARPU_MAIN_RAM, (uintptr_t)untouched, ORDER, ORDER, ORDER,
+                                sizeof *untouched);
+    struct yoke_cholesky_report report;
+    FAILS(yoke_cholesky_factor(handle, &(struct yoke_cholesky_options){.tile = ORDER}, &report),
+          YOKE_NO_MEMORY, "one buffer");
+    starpu_data_unregister(handle);
+    free(untouched);
+}

@@ -165,6 +165,17 @@ Test(solver, a_system_too_large_for_the_device_is_refused)
     FAILS(yoke_solve(&system.a, system.b, system.x, NULL, NULL, &report), YOKE_NO_MEMORY, "MiB");
 }
 
+Test(solver, in_a_program_that_orders_its_own_tasks)
+{
+    start();
+    struct system ordered = grid_system(9, 8, 7, 0.2), unordered = grid_system(9, 8, 7, 0.2);
+    struct yoke_report report;
+    OK(yoke_solve(&ordered.a, ordered.b, ordered.x, NULL, NULL, &report));
+    starpu_data_set_default_sequential_consistency_flag(false);
+    OK(yoke_solve(&unordered.a, unordered.b, unordered.x, NULL, NULL, &report));
+    cr_assert_arr_eq(unordered.x, ordered.x, (size_t)ordered.a.rows * sizeof *ordered.x);
+}
+
 static void *solve_plainly(void *argument)
 {
     const struct system *system = argument;

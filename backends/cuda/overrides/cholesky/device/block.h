@@ -210,10 +210,8 @@ INLINE void do_job(Matrix matrix, Cuts cuts, Sharing sharing, int2 place, int *f
     }
 }
 
-/* Jobs are handed out in order, so a warp only ever waits for one that is running. Every lane
- * counts, which the compiler makes one atomic, as a branch here would have it guard each later
- * shuffle. */
+/* Jobs are handed out in order, so a warp only ever waits for one that is running. */
 INLINE int take_ticket(int *counter)
 {
-    return __reduce_min_sync(WARP, atomicAdd((unsigned *)counter, 1)) / SIDE;
+    return __reduce_max_sync(WARP, count_if(LANE == 0, counter));
 }

@@ -66,6 +66,18 @@ template <bool IN_TEAM> INLINE void store_releasing(int *flag, int value)
         asm volatile("st.release.gpu.global.s32 [%0], %1;" ::"l"(flag), "r"(value) : "memory");
 }
 
+/* Adds 1 to a counter and returns its former value, or 0 if not `wanted`. A branch would have the
+ * compiler guard each later shuffle. */
+INLINE int count_if(bool wanted, int *counter)
+{
+    int before = 0;
+    asm volatile("{ .reg .pred p; setp.ne.s32 p, %2, 0; @p atom.global.inc.u32 %0, [%1], -1; }"
+                 : "+r"(before)
+                 : "l"(counter), "r"((int)wanted)
+                 : "memory");
+    return before;
+}
+
 /* Their doubles outrun plain floats, which wait for shared memory. */
 #if __CUDA_ARCH__ == 900 && !defined(PLAIN)
 constexpr bool HAS_TENSOR_CORES = true;

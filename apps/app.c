@@ -14,7 +14,7 @@ void must(yoke_status status)
 void *allocate(size_t bytes)
 {
     void *memory;
-    return check_allocation(posix_memalign(&memory, 128, bytes) ? NULL : memory, (double)bytes);
+    return check_allocation(posix_memalign(&memory, 128, bytes) ? nullptr : memory, (double)bytes);
 }
 
 static void show_progress(const char *message)
@@ -32,7 +32,7 @@ void start_runtime(void)
         setenv("CUDA_VISIBLE_DEVICES", "", 1);
     if (backend && (strcmp(backend, "cpu") == 0 || strcmp(backend, "cuda") == 0))
         setenv("OCL_ICD_VENDORS", "/dev/null", 1);
-    must(yoke_init(&(struct yoke_options){.backend = backend && *backend ? backend : NULL,
+    must(yoke_init(&(struct yoke_options){.backend = backend && *backend ? backend : nullptr,
                                           .on_progress = show_progress}));
 }
 

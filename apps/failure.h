@@ -6,8 +6,7 @@
 enum exit_status { EXIT_DONE, EXIT_MATHEMATICS, EXIT_USAGE, EXIT_MACHINE };
 
 /* Prints the message, and ends the program. */
-__attribute__((noreturn, format(printf, 2, 3))) void fail(enum exit_status status,
-                                                          const char *format, ...);
+[[noreturn, gnu::format(printf, 2, 3)]] void fail(enum exit_status status, const char *format, ...);
 
 /* Refuses a problem that needs more than the machine's memory, before any is touched. `subject`
  * begins the message. */

@@ -78,13 +78,13 @@ static void share_fields(struct simulation *run)
 {
     const size_t samples = (size_t)(given.steps ? given.steps : 1);
     for (int i = 0; i < 3; i++) {
-        run->e[i] = run->has_fields ? allocate(run->count * sizeof(double)) : NULL;
-        run->h[i] = run->has_fields ? allocate(run->count * sizeof(double)) : NULL;
+        run->e[i] = run->has_fields ? allocate(run->count * sizeof(double)) : nullptr;
+        run->h[i] = run->has_fields ? allocate(run->count * sizeof(double)) : nullptr;
         run->box.e[i] = share_array(run->e[i], run->count, sizeof(double));
         run->box.h[i] = share_array(run->h[i], run->count, sizeof(double));
-        run->series[i] = given.series ? allocate(samples * sizeof(double)) : NULL;
+        run->series[i] = given.series ? allocate(samples * sizeof(double)) : nullptr;
         run->box.series[i] =
-            given.series ? share_array(run->series[i], samples, sizeof(double)) : NULL;
+            given.series ? share_array(run->series[i], samples, sizeof(double)) : nullptr;
     }
 }
 
@@ -102,8 +102,8 @@ static struct yoke_stencil *set_up(struct simulation *run)
     find_peak(run);
     if (given.series && !given.probe) {
         memcpy(run->box.probe, run->peak, sizeof run->peak);
-        must(yoke_stencil_set(
-            stencil, (struct yoke_stencil_argument){"probe", NULL, run->peak, sizeof run->peak}));
+        must(yoke_stencil_set(stencil, (struct yoke_stencil_argument){"probe", nullptr, run->peak,
+                                                                      sizeof run->peak}));
     }
     const int *cells = run->box.cells, *probe = run->box.probe;
     for (int i = 0; i < 3; i++) {

@@ -30,7 +30,7 @@ static const struct app_option options[] = {
 
 static struct grid blank_grid(int side, int layers)
 {
-    return yoke_is_simulated() ? (struct grid){side, side, layers, NULL}
+    return yoke_is_simulated() ? (struct grid){side, side, layers, nullptr}
                                : grid_allocate(side, side, layers);
 }
 

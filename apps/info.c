@@ -119,4 +119,4 @@ static void run(void)
 }
 
 const struct app info_app = {
-    "info", "Show the topology, devices, backends and schedulers.", {NULL}, .run = run};
+    "info", "Show the topology, devices, backends and schedulers.", {nullptr}, .run = run};

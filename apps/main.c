@@ -6,7 +6,7 @@
 
 static const struct app *const apps[] = {&info_app,     &hotspot_app,  &fdtd_app,
                                          &solve_app,    &cholesky_app, &cholesky_batch_app,
-                                         &workload_app, NULL};
+                                         &workload_app, nullptr};
 
 static void print_usage(FILE *stream)
 {

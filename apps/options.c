@@ -111,7 +111,7 @@ void read_options(const struct app *app, int argc, char **argv)
     const struct app_option *const lists[] = {app->options[0], app->options[1], common};
     for (int list = 0; list < 3; list++)
         for (const struct app_option *next = lists[list]; next && next->name; next++) {
-            table[count] = (struct option){next->name, !next->flag, NULL, FIRST_CODE + count};
+            table[count] = (struct option){next->name, !next->flag, nullptr, FIRST_CODE + count};
             options[count++] = next;
             if (!next->letter)
                 continue;
@@ -119,7 +119,7 @@ void read_options(const struct app *app, int argc, char **argv)
             letters_end += sprintf(letters_end, "%c%s", next->letter, next->flag ? "" : ":");
         }
 
-    for (int code; (code = getopt_long(argc, argv, letters, table, NULL)) != -1;) {
+    for (int code; (code = getopt_long(argc, argv, letters, table, nullptr)) != -1;) {
         if (code >= FIRST_CODE)
             store(options[code - FIRST_CODE], false, optarg);
         else if (by_letter[code])

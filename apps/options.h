@@ -1,8 +1,6 @@
 /* Command-line options, as tables that both the parser and --help read. */
 #pragma once
 
-#include <stdbool.h>
-
 /* One of `flag`, `text`, `number` and `real` says where the value goes. */
 struct app_option {
     const char *name, *placeholder, *help;

@@ -3,7 +3,7 @@
 
 /* Each call replaces the last one's line. It shows nothing unless the standard error is a terminal.
  */
-__attribute__((format(printf, 1, 2))) void draw_progress(const char *format, ...);
+[[gnu::format(printf, 1, 2)]] void draw_progress(const char *format, ...);
 void clear_progress(void);
 
 /* Calls `submit` for all the steps, in one piece or in several, and waits for them. Returns the

@@ -5,7 +5,7 @@
 static const char *const form_names[] = {
     [YOKE_FORM_AUTO] = "auto",           [YOKE_FORM_PLAIN] = "plain",
     [YOKE_FORM_REGISTERS] = "registers", [YOKE_FORM_CACHE] = "cache",
-    [YOKE_FORM_RESIDENT] = "resident",   NULL};
+    [YOKE_FORM_RESIDENT] = "resident",   nullptr};
 
 static struct {
     const char *form, *devices;

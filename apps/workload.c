@@ -45,7 +45,7 @@ static void run(void)
     struct yoke_workload_verdict worst = {0};
     for (long repeat = 0; repeat < given.repeats; repeat++) {
         double seconds;
-        must(yoke_workload_run(workload, NULL, &seconds));
+        must(yoke_workload_run(workload, nullptr, &seconds));
         best = fmin(best, seconds);
         if (!yoke_is_simulated())
             check(workload, &worst);

@@ -1,7 +1,7 @@
 #include "backend.h"
 
 /* A backend that was not built leaves its descriptor's address NULL. */
-#define OPTIONAL __attribute__((weak, visibility("hidden")))
+#define OPTIONAL [[gnu::weak, gnu::visibility("hidden")]]
 extern const struct yoke_backend yoke_cuda_backend OPTIONAL, yoke_opencl_backend OPTIONAL,
     yoke_cpu_backend;
 
@@ -10,6 +10,6 @@ const struct yoke_registration yoke_registry[] = {
      "it was not built; build Yoke and StarPU with CUDA 12.8 or later, and YOKE_CUDA on"},
     {"opencl", &yoke_opencl_backend,
      "it was not built; build Yoke and StarPU with OpenCL and CLBlast, and YOKE_OPENCL on"},
-    {"cpu", &yoke_cpu_backend, NULL},
+    {"cpu", &yoke_cpu_backend, nullptr},
     {0},
 };

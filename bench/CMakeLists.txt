@@ -4,6 +4,7 @@ if(YOKE_HAS_CUDA)
   if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
     set(CMAKE_CUDA_ARCHITECTURES 75-virtual 90-real)
   endif()
+  set(CMAKE_CUDA_STANDARD 20) # The newest that nvcc 13.0 has.
   enable_language(CUDA)
 endif()
 

@@ -3,4 +3,4 @@
 
 #define SKELETON_FACTOR 1.00005f
 #define STENCIL(here, west, east, south, north, source) \
-    ((here) + 0.2f * ((west) + (east) + (south) + (north)-4 * (here)) + (source))
+    ((here) + 0.2f * ((west) + (east) + (south) + (north) - 4 * (here)) + (source))

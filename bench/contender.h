@@ -20,7 +20,7 @@ extern const struct contender yoke_contender, constant_loop_peer, device_only_pe
     openmp_peer;
 
 /* These, and the CUDA steps, are NULL in a build that lacks their backend. */
-#define OPTIONAL __attribute__((weak))
+#define OPTIONAL [[gnu::weak]]
 extern const struct contender stream_peer OPTIONAL, cuda_peer OPTIONAL, cuda_graph_peer OPTIONAL,
     opencl_loop_peer OPTIONAL;
 

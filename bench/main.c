@@ -57,12 +57,12 @@ static int read_positive(const char *option, const char *text)
 static const char *read_options(int argc, char **argv)
 {
     static const struct option options[] = {
-        {"backend", required_argument, NULL, 'b'}, {"quick", no_argument, NULL, 'q'},
-        {"json", no_argument, NULL, 'j'},          {"workload", required_argument, NULL, 'w'},
-        {"size", required_argument, NULL, 'n'},    {"tile", required_argument, NULL, 't'},
-        {"sweep", no_argument, NULL, 's'},         {"matrix", required_argument, NULL, 'm'},
-        {"help", no_argument, NULL, 'h'},          {0}};
-    for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
+        {"backend", required_argument, nullptr, 'b'}, {"quick", no_argument, nullptr, 'q'},
+        {"json", no_argument, nullptr, 'j'},          {"workload", required_argument, nullptr, 'w'},
+        {"size", required_argument, nullptr, 'n'},    {"tile", required_argument, nullptr, 't'},
+        {"sweep", no_argument, nullptr, 's'},         {"matrix", required_argument, nullptr, 'm'},
+        {"help", no_argument, nullptr, 'h'},          {0}};
+    for (int option; (option = getopt_long(argc, argv, "h", options, nullptr)) != -1;) {
         switch (option) {
         case 'b':
             settings.backend = optarg;

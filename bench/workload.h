@@ -3,7 +3,6 @@
 
 #include "stencil/problem.h"
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <yoke/status.h>
 
@@ -64,4 +63,4 @@ bool results_agree(const struct workload *workload, const void *a, const void *b
 
 void must(yoke_status status);
 void *allocate(size_t bytes);
-__attribute__((noreturn, format(printf, 2, 3))) void die(int status, const char *format, ...);
+[[noreturn, gnu::format(printf, 2, 3)]] void die(int status, const char *format, ...);

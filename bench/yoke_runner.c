@@ -31,7 +31,7 @@ static double time_loop(const struct workload *workload, void *const *handles, i
 {
     const double began = yoke_seconds();
     for (int step = 0; step < steps; step++)
-        workload->yoke(workload, handles, step, NULL);
+        workload->yoke(workload, handles, step, nullptr);
     must(yoke_wait());
     return yoke_seconds() - began;
 }
@@ -129,7 +129,7 @@ static double run_without_cpu_workers(const struct workload *workload, int batch
 /* A chain keeps one worker busy, and StarPU's idle ones only slow it, so none is started. */
 static double run_starpu(const struct workload *workload, int policy, void *result)
 {
-    static const char *const policies[] = {NULL, "lws", "eager", "dmda"};
+    static const char *const policies[] = {nullptr, "lws", "eager", "dmda"};
     const int cpu_workers = strcmp(settings.backend, "cpu") == 0 ? 1 : YOKE_NO_WORKERS;
     return run(workload,
                (struct yoke_options){.scheduler = policies[policy], .cpu_workers = cpu_workers},
@@ -137,6 +137,6 @@ static double run_starpu(const struct workload *workload, int policy, void *resu
 }
 
 const struct contender yoke_contender = {"yoke", run_yoke, "batch", {0}};
-const struct contender constant_loop_peer = {"constant-loop", run_constant_loop, NULL, {0}};
-const struct contender device_only_peer = {"no-cpu-workers", run_without_cpu_workers, NULL, {0}};
+const struct contender constant_loop_peer = {"constant-loop", run_constant_loop, nullptr, {0}};
+const struct contender device_only_peer = {"no-cpu-workers", run_without_cpu_workers, nullptr, {0}};
 const struct contender starpu_peer = {"starpu", run_starpu, "of lws, eager and dmda:", {1, 2, 3}};

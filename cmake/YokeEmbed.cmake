@@ -3,7 +3,7 @@
 # SETTINGS names a file that YokeKernels.cmake has written. If it sets SYMBOL, the text is defined
 # under that name. Otherwise the kernels in it are, which has the C compiler check them.
 
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 4.4)
 include("${SETTINGS}")
 
 # `spelling` has its quotes or brackets. Other people's headers, and Yoke's, are left as they are.

@@ -68,7 +68,7 @@ static yoke_status run_calibrator(void)
     if (yoke_machine.options.on_progress)
         yoke_machine.options.on_progress("measuring this machine's memory bus, once");
     struct yoke_blob output;
-    const int status = yoke_process_run((const char *[]){path, NULL}, "", &output);
+    const int status = yoke_process_run((const char *[]){path, nullptr}, "", &output);
     AUTO_FREE char *said = output.data;
     if (status != 0)
         return yoke_fail(YOKE_SYSTEM_ERROR, "could not calibrate StarPU with %s: %s", path,
@@ -80,7 +80,7 @@ static bool is_calibrated(const char *const key[], const char *name)
 {
     const uint64_t fingerprint = fingerprint_files(name);
     struct yoke_blob stamp;
-    if (!yoke_cache_load(key, NULL, &stamp))
+    if (!yoke_cache_load(key, nullptr, &stamp))
         return false;
     AUTO_FREE char *stamped = stamp.data;
     return stamp.size == sizeof fingerprint && memcmp(stamped, &fingerprint, stamp.size) == 0;
@@ -92,18 +92,18 @@ yoke_status yoke_calibrate_if_needed(struct yoke_saved_variable **environment)
     name_this_view(name);
     const bool forced = starpu_getenv_number("STARPU_BUS_CALIBRATE") > 0;
     YOKE_TRY(yoke_variable_set(environment, "STARPU_HOSTNAME", name));
-    YOKE_TRY(yoke_variable_set(environment, "STARPU_BUS_CALIBRATE", NULL));
+    YOKE_TRY(yoke_variable_set(environment, "STARPU_BUS_CALIBRATE", nullptr));
 
     const char *key[] = {"bus", name, getenv_or("STARPU_PERF_MODEL_DIR", ""),
-                         getenv_or("STARPU_HOME", ""), NULL};
+                         getenv_or("STARPU_HOME", ""), nullptr};
     if (!forced && is_calibrated(key, name))
         return YOKE_OK;
 
-    const int lock = yoke_cache_lock((const char *[]){"calibration", NULL});
+    const int lock = yoke_cache_lock((const char *[]){"calibration", nullptr});
     const yoke_status status = forced || !is_calibrated(key, name) ? run_calibrator() : YOKE_OK;
     if (status == YOKE_OK) {
         const uint64_t fingerprint = fingerprint_files(name);
-        yoke_cache_store(key, NULL, &fingerprint, sizeof fingerprint);
+        yoke_cache_store(key, nullptr, &fingerprint, sizeof fingerprint);
     }
     close(lock);
     return status;

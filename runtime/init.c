@@ -18,7 +18,7 @@ enum { MAX_BATCH = 4096 };
 /* Leaves `value` alone if the variable is unset. */
 static yoke_status read_number(const char *name, int least, int most, int *value)
 {
-    const char *text = getenv_or(name, NULL);
+    const char *text = getenv_or(name, nullptr);
     if (!text)
         return YOKE_OK;
     char *end;
@@ -59,8 +59,8 @@ static yoke_status start_starpu(const struct yoke_backend *chosen,
     const char *name = scheduler ? scheduler : getenv_or("STARPU_SCHED", "yoke");
     YOKE_TRY(yoke_scheduler_find(name, &policy));
     /* StarPU looks the variable up before the policy that it is given, and warns of ours. */
-    AUTO_FREE char *plugin_policy = policy ? NULL : strdup(name);
-    YOKE_TRY(yoke_variable_set(environment, "STARPU_SCHED", NULL));
+    AUTO_FREE char *plugin_policy = policy ? nullptr : strdup(name);
+    YOKE_TRY(yoke_variable_set(environment, "STARPU_SCHED", nullptr));
     /* StarPU's hints come on healthy runs too, such as one for any slow transfer. */
     if (!getenv("STARPU_SILENT"))
         YOKE_TRY(yoke_variable_set(environment, "STARPU_SILENT", "1"));
@@ -92,7 +92,7 @@ static yoke_status join_starpu(void)
         return yoke_fail(YOKE_INVALID, "StarPU is running already, so its scheduler, workers and "
                                        "memory are chosen");
     /* StarPU counts its users, and this only adds one. */
-    return starpu_init(NULL) ? yoke_fail(YOKE_SYSTEM_ERROR, "could not join StarPU") : YOKE_OK;
+    return starpu_init(nullptr) ? yoke_fail(YOKE_SYSTEM_ERROR, "could not join StarPU") : YOKE_OK;
 }
 
 static void stop(void)
@@ -109,11 +109,11 @@ static void stop(void)
 static yoke_status start(void)
 {
     YOKE_TRY(read_environment(&yoke_machine.options));
-    const struct yoke_backend *chosen = NULL;
+    const struct yoke_backend *chosen = nullptr;
     if (strcmp(yoke_machine.options.backend, "auto") != 0)
         YOKE_TRY(yoke_backend_find(yoke_machine.options.backend, &chosen));
 
-    struct yoke_saved_variable *environment = NULL;
+    struct yoke_saved_variable *environment = nullptr;
     yoke_status status =
         starpu_is_initialized() ? join_starpu() : start_starpu(chosen, &environment);
     yoke_variables_restore(environment);

@@ -74,7 +74,7 @@ yoke_status yoke_data_acquire(starpu_data_handle_t handle)
 yoke_status yoke_data_release(starpu_data_handle_t handle, void *stream)
 {
     YOKE_TRY(yoke_require_running());
-    struct yoke_device *home = NULL;
+    struct yoke_device *home = nullptr;
     for (int i = 0; i < yoke_machine.device_count; i++)
         if ((int)yoke_machine.devices[i].memory_node == starpu_data_get_home_node(handle))
             home = &yoke_machine.devices[i];

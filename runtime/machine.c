@@ -94,7 +94,7 @@ static yoke_status choose_devices(const struct yoke_backend *backend, struct yok
     if (chosen && !survey->devices)
         return yoke_fail(YOKE_NO_DEVICE, "backend %s: %s", backend->name, survey->missing);
     if (survey->devices)
-        survey->missing = NULL;
+        survey->missing = nullptr;
 
     if (options->device_memory_mib) {
         name_variable(name, "LIMIT_", backend, "_MEM");
@@ -277,7 +277,7 @@ double yoke_seconds(void)
 
 const char *yoke_backend_name(void)
 {
-    return yoke_machine.running ? yoke_machine.ranking[0]->backend->name : NULL;
+    return yoke_machine.running ? yoke_machine.ranking[0]->backend->name : nullptr;
 }
 
 bool yoke_backend_at(int index, struct yoke_backend_info *info)
@@ -288,7 +288,7 @@ bool yoke_backend_at(int index, struct yoke_backend_info *info)
     if (index < 0)
         return false;
     const struct yoke_registration *entry = &yoke_registry[index];
-    *info = (struct yoke_backend_info){.name = entry->name, .built = entry->backend != NULL};
+    *info = (struct yoke_backend_info){.name = entry->name, .built = entry->backend != nullptr};
     for (int i = 0; i < yoke_machine.device_count; i++)
         info->devices += yoke_machine.devices[i].backend == entry->backend;
     if (!info->devices)

@@ -16,7 +16,7 @@ enum { MAX_DEVICES = 16 };
 static const char *const size_names[] = {[YOKE_ORDERS_UNIFORM] = "uniform",
                                          [YOKE_ORDERS_SKEWED] = "skewed",
                                          [YOKE_ORDERS_FIXED] = "fixed",
-                                         NULL};
+                                         nullptr};
 
 static struct {
     long count, largest;
@@ -85,7 +85,7 @@ static double factor(const struct problem *problem, void *context)
     send_ahead(batch.matrices.values);
 
     const double began = yoke_seconds();
-    struct yoke_cholesky_plan *plan = NULL;
+    struct yoke_cholesky_plan *plan = nullptr;
     if (!given.device_driven)
         must(yoke_cholesky_plan_create(batch.count, shape->orders, &job->split, &plan));
     must(yoke_cholesky_batch_factor(&batch, plan));
@@ -110,7 +110,7 @@ static void run(void)
     if (given.devices)
         job.split.device_count =
             read_numbers("devices", given.devices, "0,1", 1, MAX_DEVICES, devices);
-    struct problem problem = problem_open(make_shape(), NULL);
+    struct problem problem = problem_open(make_shape(), nullptr);
     job.info = zeroed_array((size_t)given.count, sizeof(int));
 
     json_t *result = problem_factor(&problem, factor, &job);
@@ -139,4 +139,4 @@ const struct app cholesky_batch_app = {"cholesky-batch",
                                        "Factor many random matrices, each of its own order.",
                                        {options, problem_option_table},
                                        run,
-                                       NULL};
+                                       nullptr};

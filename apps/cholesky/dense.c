@@ -144,7 +144,7 @@ static void write_factor(const struct problem *problem)
         free(values);
 }
 
-__attribute__((noreturn)) static void report_minor(json_t *result, int minor)
+[[noreturn]] static void report_minor(json_t *result, int minor)
 {
     json_object_del(result, "gflops");
     print_result(result);
@@ -159,14 +159,14 @@ static void give_factor(const struct problem *problem, int info, json_t *result)
     json_object_set_new(result, "info", json_integer(info));
     if (info)
         report_minor(result, info);
-    add_checked(result, "residual", problem, problem_residual(problem, NULL));
+    add_checked(result, "residual", problem, problem_residual(problem, nullptr));
     json_object_set_new(result, "logdet",
                         json_real(yoke_cholesky_logdet(&problem->shape, problem->values, 0)));
 }
 
 static void run(void)
 {
-    check_output_paths("out", given.out, NULL, NULL);
+    check_output_paths("out", given.out, nullptr, nullptr);
     check_input_is_spared("out", given.out, given.matrix);
     check_input_is_spared("out", given.out, given.rhs);
     struct yoke_csr source = given.matrix ? read_symmetric() : (struct yoke_csr){0};
@@ -179,7 +179,7 @@ static void run(void)
     const struct yoke_batch_recipe recipe = make_recipe(1, order, YOKE_ORDERS_FIXED);
     struct yoke_batch_shape shape;
     must(yoke_batch_shape_create(&recipe, &shape));
-    struct problem problem = problem_open(shape, given.matrix ? &source : NULL);
+    struct problem problem = problem_open(shape, given.matrix ? &source : nullptr);
 
     struct yoke_cholesky_report report;
     json_t *result = problem_factor(&problem, factor, &report);

@@ -43,7 +43,7 @@ struct problem problem_open(struct yoke_batch_shape shape, const struct yoke_csr
         return (struct problem){.shape = shape};
     void *values;
     const size_t bytes = value_bytes(&shape);
-    check_allocation(starpu_malloc(&values, bytes) ? NULL : values, (double)bytes);
+    check_allocation(starpu_malloc(&values, bytes) ? nullptr : values, (double)bytes);
     return (struct problem){shape, source, values, zeroed_array(shape.rows, sizeof(double))};
 }
 

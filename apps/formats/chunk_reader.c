@@ -23,12 +23,12 @@ static void *unpack(void *argument)
     struct chunk_reader *reader = argument;
     reader->count = gzread(reader->file, reader->chunk, CHUNK_SIZE);
     reader->system_error = errno;
-    return NULL;
+    return nullptr;
 }
 
 static void read_ahead(struct chunk_reader *reader)
 {
-    const int error = pthread_create(&reader->thread, NULL, unpack, reader);
+    const int error = pthread_create(&reader->thread, nullptr, unpack, reader);
     if (error)
         fail(EXIT_MACHINE, "cannot read %s: %s", reader->path, strerror(error));
 }
@@ -46,7 +46,7 @@ struct chunk_reader *open_chunks(const char *path)
 
 size_t read_chunk(struct chunk_reader *reader, char *to, const char **fault)
 {
-    pthread_join(reader->thread, NULL);
+    pthread_join(reader->thread, nullptr);
     if (reader->count > 0) {
         const size_t size = (size_t)reader->count;
         memcpy(to, reader->chunk, size);
@@ -58,7 +58,7 @@ size_t read_chunk(struct chunk_reader *reader, char *to, const char **fault)
     if (error == Z_ERRNO || error == Z_MEM_ERROR)
         fail(error == Z_ERRNO ? EXIT_USAGE : EXIT_MACHINE, "cannot read %s: %s", reader->path,
              strerror(reader->system_error));
-    *fault = error == Z_OK          ? NULL
+    *fault = error == Z_OK          ? nullptr
              : error == Z_BUF_ERROR ? "the gzip data is cut short"
                                     : "the gzip data is damaged, here or further on";
     return 0;

@@ -37,7 +37,7 @@ const struct entry *entries_find_mirrored(struct entries *entries)
         above |= entries->list[i].row < entries->list[i].column;
     }
     if (!below || !above)
-        return NULL;
+        return nullptr;
     entries_merge(entries);
     for (size_t i = 0; i < entries->count; i++) {
         const struct entry image = mirror_image(entries->list[i], 1);
@@ -45,7 +45,7 @@ const struct entry *entries_find_mirrored(struct entries *entries)
             bsearch(&image, entries->list, entries->count, sizeof image, compare_places))
             return &entries->list[i];
     }
-    return NULL;
+    return nullptr;
 }
 
 void entries_mirror(struct entries *entries, double sign)
@@ -97,7 +97,7 @@ static struct entry *sort_along(struct entries *entries, enum axis axis, struct 
 
 void entries_merge(struct entries *entries)
 {
-    struct entry *spare = resize_array(NULL, entries->count, sizeof *spare);
+    struct entry *spare = resize_array(nullptr, entries->count, sizeof *spare);
     free(sort_along(entries, BY_ROW, sort_along(entries, BY_COLUMN, spare)));
 
     struct entry *list = entries->list;
@@ -114,8 +114,8 @@ struct yoke_csr entries_compress(const struct entries *entries)
 {
     const struct yoke_csr csr = {.rows = entries->rows,
                                  .row_starts = find_starts(entries, BY_ROW),
-                                 .columns = resize_array(NULL, entries->count, sizeof(int)),
-                                 .values = resize_array(NULL, entries->count, sizeof(double))};
+                                 .columns = resize_array(nullptr, entries->count, sizeof(int)),
+                                 .values = resize_array(nullptr, entries->count, sizeof(double))};
     for (size_t i = 0; i < entries->count; i++) {
         csr.columns[i] = entries->list[i].column;
         csr.values[i] = entries->list[i].value;

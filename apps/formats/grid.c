@@ -7,7 +7,7 @@
 
 struct grid grid_allocate(int columns, int rows, int layers)
 {
-    struct grid grid = {columns, rows, layers, NULL};
+    struct grid grid = {columns, rows, layers, nullptr};
     grid.values = allocate(grid_cells(grid) * sizeof(float));
     return grid;
 }

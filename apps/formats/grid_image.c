@@ -24,7 +24,7 @@ struct picture {
 
 static void fill_palette(enum grid_scale scale, png_byte palette[SHADES][3])
 {
-    const float(*ramp)[3] = ramps[scale];
+    const float (*ramp)[3] = ramps[scale];
     const int spans = sizeof *ramps / sizeof **ramps - 1;
     for (int shade = 0; shade < SHADES; shade++) {
         const int span = shade * spans / SHADES;

@@ -37,7 +37,7 @@ static bool read_value(struct reader *reader, float *value)
 /* The array grows with the file, so a short file fails before much memory is taken. */
 static float *read_values(struct reader *reader, size_t most_cells)
 {
-    float *values = NULL;
+    float *values = nullptr;
     size_t capacity = 0;
     float value;
     for (size_t i = 0; read_value(reader, &value); i++) {
@@ -59,14 +59,14 @@ static float *cell_at_line(const struct grid *grid, size_t line)
 struct grid grid_read(const char *path, int side, int layers, size_t most_cells)
 {
     struct reader *reader = &(struct reader){.lines = open_lines(path)};
-    float *values = read_values(reader, side ? grid_cells((struct grid){side, side, layers, NULL})
-                                             : most_cells);
+    float *values = read_values(
+        reader, side ? grid_cells((struct grid){side, side, layers, nullptr}) : most_cells);
     close_lines(&reader->lines);
 
     if (!values)
         REFUSE("the file ends before any value");
     const int found = side ? side : (int)sqrt((double)reader->count / layers);
-    const size_t cells = grid_cells((struct grid){found, found, layers, NULL});
+    const size_t cells = grid_cells((struct grid){found, found, layers, nullptr});
     if (side && reader->count != cells)
         REFUSE("the file ends after %zu values, and a %d x %d x %d grid needs %zu", reader->count,
                side, side, layers, cells);

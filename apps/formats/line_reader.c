@@ -36,7 +36,7 @@ static void refill(struct line_reader *reader)
 {
     const size_t kept = (size_t)(reader->end - reader->next);
     reader->next = memmove(reader->buffer, reader->next, kept);
-    const char *fault = NULL;
+    const char *fault = nullptr;
     const size_t count = read_chunk(reader->file, reader->buffer + kept, &fault);
     if (fault)
         REFUSE_LINE(reader, "%s", fault);
@@ -60,7 +60,7 @@ static char *read_line(struct line_reader *reader)
         if (stop + 1 >= reader->end && !reader->exhausted)
             continue;
         if (line == reader->end)
-            return NULL;
+            return nullptr;
         reader->next = stop + (*stop != '\0') + (*stop == '\r' && stop[1] == '\n');
         *stop = '\0';
         return line;

@@ -4,8 +4,6 @@
 
 #include "failure.h"
 
-#include <stdbool.h>
-
 struct line_reader {
     const char *path;
     size_t line; /* The latest that was read, from 1. At the end, one more than the file has. */

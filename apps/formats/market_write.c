@@ -68,7 +68,7 @@ static void *prepare_piece(void *argument)
     print_piece(piece);
     if (piece->job->compressed)
         compress_piece(piece);
-    return NULL;
+    return nullptr;
 }
 
 /* These two return an errno. */
@@ -87,11 +87,11 @@ static int write_round(FILE *stream, const struct job *job, size_t first, struct
         struct piece *piece = &pieces[started];
         piece->job = job;
         piece->first = first;
-        error = pthread_create(&piece->thread, NULL, prepare_piece, piece);
+        error = pthread_create(&piece->thread, nullptr, prepare_piece, piece);
         first += PIECE_VALUES;
     } while (!error && ++started < THREADS && first < job->count);
     for (int i = 0; i < started; i++) {
-        pthread_join(pieces[i].thread, NULL);
+        pthread_join(pieces[i].thread, nullptr);
         error = error ? error : write_piece(stream, &pieces[i]);
     }
     return error;

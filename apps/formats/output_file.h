@@ -1,7 +1,6 @@
 /* Output files that are replaced whole or not at all. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdio.h>
 
 /* Ends the program if a path could not be written, or if both are one, so that a long run is not

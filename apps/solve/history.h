@@ -1,7 +1,6 @@
 /* The residuals that a solver reports as it goes: drawn on a terminal, and kept for a CSV file. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 
 struct history {

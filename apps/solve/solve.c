@@ -13,11 +13,11 @@
 #include <sys/param.h>
 
 static const char *const method_names[] = {
-    [YOKE_METHOD_IDR] = "idr", [YOKE_METHOD_CG] = "cg", NULL};
+    [YOKE_METHOD_IDR] = "idr", [YOKE_METHOD_CG] = "cg", nullptr};
 static const char *const preconditioner_names[] = {[YOKE_PRECONDITIONER_AUTO] = "auto",
                                                    [YOKE_PRECONDITIONER_NONE] = "none",
                                                    [YOKE_PRECONDITIONER_JACOBI] = "jacobi",
-                                                   NULL};
+                                                   nullptr};
 static const char *const layout_names[] = {[YOKE_LAYOUT_AUTO] = "auto",
                                            [YOKE_LAYOUT_DIAGONALS] = "diagonals",
                                            [YOKE_LAYOUT_ROWS] = "rows",

@@ -13,7 +13,7 @@ enum { DEFAULT_SIDE = 50 };
 
 enum problem { POISSON, CONVECTION };
 static const char *const problem_names[] = {
-    [POISSON] = "poisson", [CONVECTION] = "convection", NULL};
+    [POISSON] = "poisson", [CONVECTION] = "convection", nullptr};
 
 static struct {
     const char *matrix, *rhs, *guess, *problem, *cells;

@@ -23,11 +23,11 @@ enum { LEAST_CACHE = 256 << 10 };
 static char *describe_processor(char *name, size_t name_size)
 {
     static const char *const telling[] = {"model name", "flags", "Features", "CPU part", "cpu\t"};
-    char *description = NULL, line[8192];
+    char *description = nullptr, line[8192];
     size_t size;
     FILE *out = open_memstream(&description, &size);
     if (!out)
-        return NULL;
+        return nullptr;
     snprintf(name, name_size, "CPU");
     FILE *info = fopen("/proc/cpuinfo", "re");
     while (info && fgets(line, sizeof line, info) && line[0] != '\n') {
@@ -52,7 +52,7 @@ static yoke_status open_device(struct yoke_device *device)
     const long cache = sysconf(_SC_LEVEL2_CACHE_SIZE);
     device->teams = (struct yoke_team_limits){device->workers, YOKE_MAX_LANES,
                                               (size_t)MAX(cache, LEAST_CACHE), false};
-    AUTO_FREE char *flags = NULL;
+    AUTO_FREE char *flags = nullptr;
     if (!device->compiler.target || !device->state ||
         asprintf(&flags,
                  "-O3 -funroll-loops -g " NATIVE_FLAGS " -fno-math-errno -fno-trapping-math "

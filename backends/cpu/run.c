@@ -25,7 +25,7 @@ struct slice {
     uint32_t start, end;
     int pieces_done; /* Of WARY_PIECES, if the slice is one launch that its owner has begun. */
     pthread_t owner; /* The thread that StarPU gave the task to. */
-    _Alignas(128) char partials[PARTIALS_BYTES];
+    alignas(128) char partials[PARTIALS_BYTES];
 };
 
 static void call_entry(struct slice *slice, uint32_t launch, yoke_cpu_entry entry, int part,
@@ -167,7 +167,7 @@ yoke_status yoke_cpu_run(struct yoke_device *device, const struct yoke_sequence 
 {
     bool has_override = false;
     for (uint32_t i = 0; i < sequence->call_count; i++)
-        has_override |= sequence->calls[i].kernel->overrides[device->index] != NULL;
+        has_override |= sequence->calls[i].kernel->overrides[device->index] != nullptr;
     if (!has_override)
         run_in_crews(device, sequence);
     for (uint32_t launch = 0; has_override && launch < sequence->length; launch++) {
@@ -176,7 +176,7 @@ yoke_status yoke_cpu_run(struct yoke_device *device, const struct yoke_sequence 
         const struct yoke_sequence single =
             yoke_sequence_of_one(&call, sequence->bindings, yoke_sequence_frame(sequence, launch));
         if (call.kernel->overrides[device->index])
-            YOKE_TRY(yoke_override_call(device, &single, 0, NULL, NULL));
+            YOKE_TRY(yoke_override_call(device, &single, 0, nullptr, nullptr));
         else
             run_in_crews(device, &single);
     }

@@ -3,7 +3,6 @@
 #include "support/util.h"
 
 #include <pthread.h>
-#include <stdbool.h>
 
 enum { LOOPS = 256, LEVELS = 10, FIRST_TRIALS = 3 };
 
@@ -37,7 +36,7 @@ struct yoke_widths *yoke_widths_create(int workers)
 {
     struct yoke_widths *widths = calloc(1, sizeof *widths);
     if (widths) {
-        pthread_mutex_init(&widths->lock, NULL);
+        pthread_mutex_init(&widths->lock, nullptr);
         widths->workers = workers;
         widths->last_level = MIN(31 - __builtin_clz((unsigned)workers), LEVELS - 1);
     }

@@ -2,7 +2,6 @@
  * the kernel, the caches and the machine's load, so the widths are timed as the loop runs. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 struct yoke_widths;

@@ -16,11 +16,11 @@ enum { POOL_BYTES_KEPT = 64 << 20 };
  * which may belong to another process. */
 int yoke_cuda_enter(const struct yoke_device *device)
 {
-    __typeof__(cuCtxGetCurrent) *get_context = NULL;
-    CUcontext context = NULL;
+    typeof(cuCtxGetCurrent) *get_context = nullptr;
+    CUcontext context = nullptr;
     int previous = device->id;
     cudaGetDriverEntryPointByVersion("cuCtxGetCurrent", (void **)&get_context, CUDART_VERSION,
-                                     cudaEnableDefault, NULL);
+                                     cudaEnableDefault, nullptr);
     if (get_context && get_context(&context) == CUDA_SUCCESS && context)
         cudaGetDevice(&previous);
     cudaSetDevice(device->id);
@@ -155,7 +155,7 @@ static yoke_status run_on_stream(struct yoke_device *device, void *stream,
     unsigned extents[3];
     yoke_frame_extents(sequence->frames, extents);
     const yoke_status status = yoke_cuda_launch(
-        &launcher, 0, yoke_cuda_geometry(&launcher, sequence->calls, extents), NULL);
+        &launcher, 0, yoke_cuda_geometry(&launcher, sequence->calls, extents), nullptr);
     if (scratch_bytes)
         cudaFreeAsync(*scratch, stream);
     return status;

@@ -90,7 +90,7 @@ static void follow_predecessors(struct yoke_cuda_launcher *launcher, const struc
         nodes[i] = tips[before[i] - batch->start].node;
         tips[before[i] - batch->start].may_overlap = false;
     }
-    launcher->target.last = count ? nodes[0] : NULL;
+    launcher->target.last = count ? nodes[0] : nullptr;
     launcher->target.joining = nodes + 1;
     launcher->target.joining_count = count ? count - 1 : 0;
 }
@@ -108,7 +108,7 @@ static yoke_status fill(struct yoke_cuda_launcher *launcher, const struct yoke_b
         const uint32_t launch = batch->start + i;
         follow_predecessors(launcher, batch, launch, tips, predecessors);
         YOKE_TRY(yoke_cuda_launch(launcher, launch, batch->geometries[i % batch->period],
-                                  batch->steady ? NULL : table));
+                                  batch->steady ? nullptr : table));
         tips[i] = (struct tip){launcher->target.last, launcher->follows_own_kernel};
         table += yoke_launch_table_bytes(launcher->sequence, launch);
         if (yoke_sequence_call(launcher->sequence, launch)->kernel->escapes_capture)
@@ -159,7 +159,7 @@ yoke_status yoke_batch_replay(struct yoke_cuda_launcher *launcher, const struct 
         YOKE_COUNT(graph_hits, 1);
     else
         YOKE_TRY(build(*launcher, batch, graph));
-    *queued = graph->executable != NULL;
+    *queued = graph->executable != nullptr;
     if (!*queued)
         return YOKE_OK;
     if (!batch->steady)

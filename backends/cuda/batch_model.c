@@ -31,11 +31,11 @@ static cudaError_t time_batches(struct probe probe, int size, struct timing *bes
 {
     const struct yoke_geometry one_warp = {.groups = {1, 1, 1}, .lanes = {32, 1}};
     struct yoke_cuda_target target = {0};
-    cudaGraphExec_t executable = NULL;
+    cudaGraphExec_t executable = nullptr;
     const double began = seconds_now();
     cudaError_t error = cudaGraphCreate(&target.graph, 0);
     for (int i = 0; !error && i < size; i++)
-        error = yoke_cuda_launch_kernel(&target, probe.kernel, one_warp, NULL, probe.overlaps);
+        error = yoke_cuda_launch_kernel(&target, probe.kernel, one_warp, nullptr, probe.overlaps);
     error = error ? error : cudaGraphInstantiate(&executable, target.graph, 0);
     error = error ? error : cudaGraphLaunch(executable, probe.stream);
     best->build = MIN(best->build, seconds_now() - began);
@@ -77,7 +77,7 @@ yoke_status yoke_cuda_find_batch_model(struct yoke_device *device)
     cudaDriverGetVersion(&driver);
     char maker[32];
     snprintf(maker, sizeof maker, "driver %d", driver);
-    const char *key[] = {"batch model", device->name, NULL};
+    const char *key[] = {"batch model", device->name, nullptr};
     struct yoke_blob blob = {0};
     const bool known =
         yoke_cache_load(key, maker, &blob) && blob.size == sizeof device->batch_model;
@@ -92,8 +92,9 @@ yoke_status yoke_cuda_find_batch_model(struct yoke_device *device)
     AUTO_FREE char *binary = blob.data;
     YOKE_TRY(status);
     cudaLibrary_t library;
-    YOKE_TRY(yoke_cuda_status(cudaLibraryLoadData(&library, binary, NULL, NULL, 0, NULL, NULL, 0),
-                              "load a kernel"));
+    YOKE_TRY(yoke_cuda_status(
+        cudaLibraryLoadData(&library, binary, nullptr, nullptr, 0, nullptr, nullptr, 0),
+        "load a kernel"));
     struct probe probe = {.overlaps = ((struct yoke_cuda_device *)device->state)->overlaps};
     cudaError_t error = cudaLibraryGetKernel(&probe.kernel, library, "idle");
     error = error ? error : measure(probe, &device->batch_model);

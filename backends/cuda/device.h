@@ -41,8 +41,8 @@ static inline yoke_status yoke_cuda_status(cudaError_t error, const char *action
 }
 
 /* Makes a device current until the end of the scope. The thread may be the program's own. */
-#define YOKE_CUDA_USE(device)                                                     \
-    __attribute__((cleanup(yoke_cuda_leave), unused)) const int previous_device = \
+#define YOKE_CUDA_USE(device)                                                   \
+    [[gnu::cleanup(yoke_cuda_leave), maybe_unused]] const int previous_device = \
         yoke_cuda_enter(device)
 
 int yoke_cuda_enter(const struct yoke_device *device);

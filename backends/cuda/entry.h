@@ -63,21 +63,21 @@ template <typename T> struct yoke_pointer<const T> {
 #define YOKE_BLOCK_BOUND
 #endif
 
-#define YOKE_ENTRY(name, POINTER, frame_parameter, frame_value, overlaps, work)                   \
-    extern "C" __global__ void YOKE_BLOCK_BOUND name(                                             \
-        YOKE_BUFFERS(POINTER) const struct yoke_launch launch, frame_parameter)                   \
-    {                                                                                             \
-        const struct yoke_frame frame = frame_value;                                              \
-        struct yoke_context context;                                                              \
-        void *partials = launch.partials;                                                         \
-        context.shapes = launch.shapes;                                                           \
-        YOKE_BUFFERS(YOKE_BIND_BUFFER)                                                            \
-        YOKE_LOCALS(YOKE_BIND_LOCAL)                                                              \
-        if (overlaps)                                                                             \
-            yoke_release_successor(launch.releases_early &(1 | yoke_touch(launch) |               \
-                                                           yoke_touch(frame.range)                \
-                                                               YOKE_BUFFERS(YOKE_TOUCH_BUFFER))); \
-        work;                                                                                     \
+#define YOKE_ENTRY(name, POINTER, frame_parameter, frame_value, overlaps, work)                    \
+    extern "C" __global__ void YOKE_BLOCK_BOUND name(                                              \
+        YOKE_BUFFERS(POINTER) const struct yoke_launch launch, frame_parameter)                    \
+    {                                                                                              \
+        const struct yoke_frame frame = frame_value;                                               \
+        struct yoke_context context;                                                               \
+        void *partials = launch.partials;                                                          \
+        context.shapes = launch.shapes;                                                            \
+        YOKE_BUFFERS(YOKE_BIND_BUFFER)                                                             \
+        YOKE_LOCALS(YOKE_BIND_LOCAL)                                                               \
+        if (overlaps)                                                                              \
+            yoke_release_successor(launch.releases_early & (1 | yoke_touch(launch) |               \
+                                                            yoke_touch(frame.range)                \
+                                                                YOKE_BUFFERS(YOKE_TOUCH_BUFFER))); \
+        work;                                                                                      \
     }
 #define YOKE_ENTRIES(name, POINTER, overlaps, work)                                 \
     YOKE_ENTRY(name, POINTER, const struct yoke_frame value, value, overlaps, work) \

@@ -31,7 +31,7 @@ static void clear(struct yoke_graph *graph)
 {
     if (graph->executable)
         cudaGraphExecDestroy(graph->executable);
-    graph->executable = NULL;
+    graph->executable = nullptr;
 }
 
 void yoke_graph_cache_destroy(struct yoke_graph_cache *cache)
@@ -49,7 +49,7 @@ static struct yoke_graph *find(struct yoke_graph_cache *cache, XXH128_hash_t key
     for (struct yoke_graph *graph = cache->graphs; graph < cache->graphs + GRAPHS; graph++)
         if (graph->executable && graph->key.low64 == key.low64 && graph->key.high64 == key.high64)
             return graph;
-    return NULL;
+    return nullptr;
 }
 
 struct yoke_graph *yoke_graph_cache_get(struct yoke_graph_cache *cache, XXH128_hash_t key)

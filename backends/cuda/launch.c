@@ -34,10 +34,10 @@ static cudaError_t append_node(struct yoke_cuda_target *target, cudaGraphNode_t 
     const cudaGraphEdgeData early = {.from_port = cudaGraphKernelNodePortProgrammatic,
                                      .type = cudaGraphDependencyTypeProgrammatic};
     cudaError_t error = target->last ? cudaGraphAddDependencies(target->graph, &target->last, &node,
-                                                                overlaps ? &early : NULL, 1)
+                                                                overlaps ? &early : nullptr, 1)
                                      : cudaSuccess;
     for (size_t i = 0; !error && i < target->joining_count; i++)
-        error = cudaGraphAddDependencies(target->graph, &target->joining[i], &node, NULL, 1);
+        error = cudaGraphAddDependencies(target->graph, &target->joining[i], &node, nullptr, 1);
     target->last = node;
     target->joining_count = 0;
     return error;
@@ -55,7 +55,7 @@ cudaError_t yoke_cuda_launch_kernel(struct yoke_cuda_target *target, cudaKernel_
                                                     .sharedMemBytes = geometry.dynamic_bytes,
                                                     .kernelParams = arguments};
         cudaGraphNode_t node;
-        const cudaError_t error = cudaGraphAddKernelNode(&node, target->graph, NULL, 0, &launch);
+        const cudaError_t error = cudaGraphAddKernelNode(&node, target->graph, nullptr, 0, &launch);
         return error ? error : append_node(target, node, overlaps);
     }
     cudaLaunchAttribute overlap = {.id = cudaLaunchAttributeProgrammaticStreamSerialization,
@@ -82,7 +82,7 @@ static yoke_status call_host_function(const struct yoke_cuda_launcher *launcher,
 static bool capture_host_function(struct yoke_cuda_launcher *launcher, uint32_t launch)
 {
     struct yoke_cuda_target *target = &launcher->target;
-    cudaGraph_t captured = NULL;
+    cudaGraph_t captured = nullptr;
     cudaGraphNode_t node;
     cudaError_t error = cudaStreamBeginCapture(target->stream, cudaStreamCaptureModeThreadLocal);
     if (!error) {
@@ -90,7 +90,7 @@ static bool capture_host_function(struct yoke_cuda_launcher *launcher, uint32_t 
         error = cudaStreamEndCapture(target->stream, &captured);
         error = status == YOKE_OK ? error : cudaErrorStreamCaptureInvalidated;
     }
-    error = error ? error : cudaGraphAddChildGraphNode(&node, target->graph, NULL, 0, captured);
+    error = error ? error : cudaGraphAddChildGraphNode(&node, target->graph, nullptr, 0, captured);
     error = error ? error : append_node(target, node, false);
     if (captured)
         cudaGraphDestroy(captured);
@@ -165,5 +165,5 @@ yoke_status yoke_cuda_launch_directly(struct yoke_cuda_launcher *launcher, uint3
     unsigned extents[3] = {0};
     if (!call->kernel->wrapped)
         yoke_frame_extents(yoke_sequence_frame(launcher->sequence, launch), extents);
-    return yoke_cuda_launch(launcher, launch, yoke_cuda_geometry(launcher, call, extents), NULL);
+    return yoke_cuda_launch(launcher, launch, yoke_cuda_geometry(launcher, call, extents), nullptr);
 }

@@ -39,7 +39,7 @@ static yoke_status compile(const struct yoke_compiler *compiler, const char *tex
         options[count++] = strsep(&rest, " ");
 
     nvrtcProgram program;
-    if (nvrtcCreateProgram(&program, text, "<yoke>", 0, NULL, NULL) != NVRTC_SUCCESS)
+    if (nvrtcCreateProgram(&program, text, "<yoke>", 0, nullptr, nullptr) != NVRTC_SUCCESS)
         return yoke_fail_no_memory();
     const yoke_status status =
         collect(program, nvrtcCompileProgram(program, count, options), binary);
@@ -95,9 +95,9 @@ static yoke_status fill_program(const struct yoke_device *device, const struct y
     if (layout->local_bytes > YOKE_MOST_STATIC_BYTES)
         program->dynamic_bytes = (unsigned)MIN(layout->local_bytes, INT32_MAX);
     YOKE_CUDA_USE(device);
-    YOKE_TRY(yoke_cuda_status(
-        cudaLibraryLoadData(&program->library, binary.data, NULL, NULL, 0, NULL, NULL, 0),
-        "load a kernel"));
+    YOKE_TRY(yoke_cuda_status(cudaLibraryLoadData(&program->library, binary.data, nullptr, nullptr,
+                                                  0, nullptr, nullptr, 0),
+                              "load a kernel"));
     for (int i = 0; i < (layout->reduction_count ? YOKE_CUDA_ENTRIES : YOKE_CUDA_FINISH); i++) {
         const char *name = names[layout->team && !layout->reduction_count ? YOKE_CUDA_SMALL : i];
         YOKE_TRY(find_entry(device, program, name, "", &program->direct[i]));

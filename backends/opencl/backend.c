@@ -16,7 +16,7 @@ static int count_devices(cl_device_type type)
         return 0;
     for (cl_uint i = 0; i < MIN(platform_count, MAX_PLATFORMS); i++) {
         cl_uint count;
-        if (clGetDeviceIDs(platforms[i], type, 0, NULL, &count) == CL_SUCCESS)
+        if (clGetDeviceIDs(platforms[i], type, 0, nullptr, &count) == CL_SUCCESS)
             total += count;
     }
     return (int)MIN(total, STARPU_MAXOPENCLDEVS);
@@ -42,7 +42,7 @@ static yoke_status survey(struct yoke_saved_variable **environment, struct yoke_
     return yoke_variable_set(environment, "STARPU_OPENCL_ON_CPUS", "1");
 }
 
-#define READ_INFO(what, target) clGetDeviceInfo(state->id, what, sizeof(target), &(target), NULL)
+#define READ_INFO(what, target) clGetDeviceInfo(state->id, what, sizeof(target), &(target), nullptr)
 
 static yoke_status open_device(struct yoke_device *device)
 {
@@ -91,7 +91,7 @@ static yoke_status open_device(struct yoke_device *device)
         YOKE_TRY(yoke_opencl_status(error, "create a queue"));
     }
     state->partials =
-        clCreateBuffer(state->context, CL_MEM_READ_WRITE, YOKE_PARTIALS_BYTES, NULL, &error);
+        clCreateBuffer(state->context, CL_MEM_READ_WRITE, YOKE_PARTIALS_BYTES, nullptr, &error);
     return yoke_opencl_status(error, "allocate scratch memory");
 }
 
@@ -120,10 +120,10 @@ static yoke_codelet_function installed(const struct starpu_codelet *codelet)
 static yoke_status mark(struct yoke_device *device, void *queue, void **event)
 {
     (void)device;
-    *event = NULL;
+    *event = nullptr;
     if (!queue)
         return YOKE_OK;
-    YOKE_TRY(yoke_opencl_status(clEnqueueMarkerWithWaitList(queue, 0, NULL, (cl_event *)event),
+    YOKE_TRY(yoke_opencl_status(clEnqueueMarkerWithWaitList(queue, 0, nullptr, (cl_event *)event),
                                 "mark the program's queue"));
     return yoke_opencl_status(clFlush(queue), "flush the program's queue");
 }
@@ -134,7 +134,7 @@ static yoke_status follow(struct yoke_device *device, void *mark)
     cl_event event = mark;
     if (!event)
         return YOKE_OK;
-    const cl_int error = clEnqueueBarrierWithWaitList(state->queue, 1, &event, NULL);
+    const cl_int error = clEnqueueBarrierWithWaitList(state->queue, 1, &event, nullptr);
     clReleaseEvent(event);
     return yoke_opencl_status(error, "wait for the program's queue");
 }

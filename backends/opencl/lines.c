@@ -25,7 +25,7 @@ static void write_place(FILE *out, const char *text, long wanted)
 
 void yoke_opencl_name_lines(const char *text)
 {
-    AUTO_FREE char *renamed = NULL;
+    AUTO_FREE char *renamed = nullptr;
     size_t size;
     FILE *out = open_memstream(&renamed, &size);
     if (!out)

@@ -18,9 +18,9 @@ static int copy(const struct starpu_matrix_interface *host,
     const size_t pitch = device->ld * host->elemsize, host_pitch = host->ld * host->elemsize;
     const cl_int error =
         to_device ? clEnqueueWriteBufferRect(queue, memory, CL_FALSE, origin, zeros, region, pitch,
-                                             0, host_pitch, 0, (void *)host->ptr, 0, NULL, event)
+                                             0, host_pitch, 0, (void *)host->ptr, 0, nullptr, event)
                   : clEnqueueReadBufferRect(queue, memory, CL_FALSE, origin, zeros, region, pitch,
-                                            0, host_pitch, 0, (void *)host->ptr, 0, NULL, event);
+                                            0, host_pitch, 0, (void *)host->ptr, 0, nullptr, event);
     yoke_defer_failure(yoke_opencl_status(error ? error : clFlush(queue), "copy a matrix"));
     return error ? 0 : -EAGAIN;
 }

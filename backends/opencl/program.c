@@ -8,15 +8,15 @@ enum { LANES_ON_CORES = 2048 };
 static yoke_status build(const struct yoke_opencl_device *state, cl_program program,
                          const char *options)
 {
-    const cl_int error = clBuildProgram(program, 1, &state->id, options, NULL, NULL);
+    const cl_int error = clBuildProgram(program, 1, &state->id, options, nullptr, nullptr);
     if (error != CL_BUILD_PROGRAM_FAILURE)
         return yoke_opencl_status(error, "build a kernel");
     size_t size = 0;
-    clGetProgramBuildInfo(program, state->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+    clGetProgramBuildInfo(program, state->id, CL_PROGRAM_BUILD_LOG, 0, nullptr, &size);
     AUTO_FREE char *log = calloc(size + 1, 1);
     if (!log)
         return yoke_fail_no_memory();
-    clGetProgramBuildInfo(program, state->id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+    clGetProgramBuildInfo(program, state->id, CL_PROGRAM_BUILD_LOG, size, log, nullptr);
     return yoke_fail(YOKE_BAD_KERNEL, "%s", log);
 }
 
@@ -24,12 +24,12 @@ static yoke_status export_binary(cl_program program, struct yoke_blob *binary)
 {
     size_t size;
     YOKE_TRY(yoke_opencl_status(
-        clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL),
+        clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr),
         "size a binary"));
     if (!yoke_blob_allocate(binary, size))
         return yoke_fail_no_memory();
     return yoke_opencl_status(
-        clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary->data, &binary->data, NULL),
+        clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary->data, &binary->data, nullptr),
         "export a binary");
 }
 
@@ -38,7 +38,7 @@ yoke_status yoke_opencl_compile(const struct yoke_compiler *compiler, const char
 {
     const struct yoke_opencl_device *state = compiler->context;
     cl_int error;
-    cl_program program = clCreateProgramWithSource(state->context, 1, &text, NULL, &error);
+    cl_program program = clCreateProgramWithSource(state->context, 1, &text, nullptr, &error);
     YOKE_TRY(yoke_opencl_status(error, "read a kernel"));
     yoke_status status = build(state, program, compiler->options);
     if (status == YOKE_BAD_KERNEL)
@@ -60,10 +60,10 @@ static yoke_status find_entry(const struct yoke_opencl_device *state,
     size_t lanes = 1;
     cl_ulong needed = 0, available = 0;
     clGetKernelWorkGroupInfo(*entry, state->id, CL_KERNEL_WORK_GROUP_SIZE, sizeof lanes, &lanes,
-                             NULL);
+                             nullptr);
     clGetKernelWorkGroupInfo(*entry, state->id, CL_KERNEL_LOCAL_MEM_SIZE, sizeof needed, &needed,
-                             NULL);
-    clGetDeviceInfo(state->id, CL_DEVICE_LOCAL_MEM_SIZE, sizeof available, &available, NULL);
+                             nullptr);
+    clGetDeviceInfo(state->id, CL_DEVICE_LOCAL_MEM_SIZE, sizeof available, &available, nullptr);
     program->limits.lanes = (int)MIN((size_t)program->limits.lanes, lanes);
     if (needed > available)
         return yoke_fail(YOKE_BAD_KERNEL, "its local arrays take %zu bytes, and the device has %zu",
@@ -89,7 +89,7 @@ static yoke_status fill_program(const struct yoke_device *device, const struct y
     cl_int error;
     program->program =
         clCreateProgramWithBinary(state->context, 1, &state->id, &binary.size,
-                                  (const unsigned char **)&binary.data, NULL, &error);
+                                  (const unsigned char **)&binary.data, nullptr, &error);
     YOKE_TRY(yoke_opencl_status(error, "load a kernel"));
     YOKE_TRY(build(state, program->program, device->compiler.options));
 

@@ -47,9 +47,9 @@ static cl_int enqueue(const struct yoke_opencl_device *state, cl_kernel entry,
     const size_t global[3] = {geometry.groups[0] * local[0], geometry.groups[1] * local[1],
                               geometry.groups[2]};
     const cl_int error = set_arguments(state, entry, sequence, launch);
-    return error
-               ? error
-               : clEnqueueNDRangeKernel(state->queue, entry, 3, NULL, global, local, 0, NULL, NULL);
+    return error ? error
+                 : clEnqueueNDRangeKernel(state->queue, entry, 3, nullptr, global, local, 0,
+                                          nullptr, nullptr);
 }
 
 static yoke_status run_launch(const struct yoke_device *device,

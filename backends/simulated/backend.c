@@ -27,7 +27,7 @@ static yoke_status survey(struct yoke_saved_variable **environment, struct yoke_
     if (has_started)
         return yoke_fail(YOKE_INVALID, "a simulated StarPU starts only once in a process");
     const char *wanted = getenv_or("STARPU_NCUDA", "0");
-    if (wanted[strspn(wanted, "0123456789")] || strtod(wanted, NULL) > machine->gpu_count)
+    if (wanted[strspn(wanted, "0123456789")] || strtod(wanted, nullptr) > machine->gpu_count)
         return yoke_fail(YOKE_INVALID, "%s can have from 0 to %d GPUs, not '%s'", machine->name,
                          machine->gpu_count, wanted);
     found->devices = machine->gpu_count;
@@ -82,15 +82,15 @@ static void stand_in(void *interfaces[], void *argument)
 
 static yoke_codelet_function installed_on_gpus(const struct starpu_codelet *codelet)
 {
-    return codelet->cuda_funcs[0] ? stand_in : NULL;
+    return codelet->cuda_funcs[0] ? stand_in : nullptr;
 }
 
 static yoke_codelet_function installed_on_cores(const struct starpu_codelet *codelet)
 {
-    return codelet->cpu_funcs[0] ? stand_in : NULL;
+    return codelet->cpu_funcs[0] ? stand_in : nullptr;
 }
 
-static const struct yoke_override *const no_overrides[] = {NULL};
+static const struct yoke_override *const no_overrides[] = {nullptr};
 
 const struct yoke_backend yoke_cuda_backend = {
     .version = YOKE_BACKEND_VERSION,

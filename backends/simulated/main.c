@@ -27,7 +27,7 @@ static bool choose_machine(const char *name)
 }
 
 #undef main
-__attribute__((visibility("default"))) int main(int argc, char **argv)
+[[gnu::visibility("default")]] int main(int argc, char **argv)
 {
     if (!choose_machine(getenv_or("YOKE_MACHINE", yoke_simulated_machines->name)))
         return EXIT_USAGE;

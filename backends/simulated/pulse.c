@@ -25,7 +25,7 @@ static void *beat(void *unused)
         if (waited > STUCK_SECONDS) {
             fprintf(stderr, "yoke: the simulation is stuck, %s\n",
                     tasks ? "with tasks that never end" : "or ended with no yoke_shutdown()");
-            fflush(NULL);
+            fflush(nullptr);
             _Exit(EXIT_MACHINE);
         }
         if (waited > 0)
@@ -40,7 +40,7 @@ void yoke_pulse_start(void)
     if (is_beating)
         return;
     is_beating = true;
-    starpu_pthread_create(&thread, NULL, beat, NULL);
+    starpu_pthread_create(&thread, nullptr, beat, nullptr);
 }
 
 void yoke_pulse_stop(void)
@@ -48,5 +48,5 @@ void yoke_pulse_stop(void)
     if (!is_beating)
         return;
     is_beating = false;
-    starpu_pthread_join(thread, NULL);
+    starpu_pthread_join(thread, nullptr);
 }

@@ -78,8 +78,8 @@ static void measure_side(int side)
         if (settings.sweep)
             sweep(&workloads[i]);
         else
-            MEASURE(&workloads[i], cuda ? &cuda_graph_peer : NULL, &starpu_peer, native_peer(),
-                    settings.on_gpu && side == 64 ? &device_only_peer : NULL);
+            MEASURE(&workloads[i], cuda ? &cuda_graph_peer : nullptr, &starpu_peer, native_peer(),
+                    settings.on_gpu && side == 64 ? &device_only_peer : nullptr);
     }
     if (settings.sweep || settings.quick)
         return;

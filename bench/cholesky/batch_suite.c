@@ -105,12 +105,12 @@ static void measure_problem(const struct problem *problem)
     enum { YOKE, DEVICE_DRIVEN, ON_HANDLES, GROUPED, PADDED, LAPACK, NARROW_LAPACK, RUNNERS };
     struct runner runners[RUNNERS] = {
         [YOKE] = {"yoke", on_pointers ? yoke_on_pointers : yoke_on_handles, .memory = memory},
-        [DEVICE_DRIVEN] = {"device_driven_seconds", NULL, .memory = memory},
-        [ON_HANDLES] = {"starpu_data_seconds", NULL, .memory = memory},
-        [GROUPED] = {"cusolver", cuda ? cusolver_grouped : NULL, .memory = &cuda_memory},
-        [PADDED] = {"cusolver", NULL, .memory = &cuda_memory},
+        [DEVICE_DRIVEN] = {"device_driven_seconds", nullptr, .memory = memory},
+        [ON_HANDLES] = {"starpu_data_seconds", nullptr, .memory = memory},
+        [GROUPED] = {"cusolver", cuda ? cusolver_grouped : nullptr, .memory = &cuda_memory},
+        [PADDED] = {"cusolver", nullptr, .memory = &cuda_memory},
         [LAPACK] = {"lapack", lapack_loop, .memory = &host_memory},
-        [NARROW_LAPACK] = {"lapack", NULL, .memory = &host_memory}};
+        [NARROW_LAPACK] = {"lapack", nullptr, .memory = &host_memory}};
     if (problem->shape.recipe.largest <= CONTENDED_ORDER)
         runners[NARROW_LAPACK].run = lapack_narrow_loop;
     if (!on_host)
@@ -131,8 +131,10 @@ static void measure_problem(const struct problem *problem)
         if (runners[i].run)
             json_object_set_new(extras, runners[i].name, json_real(runners[i].seconds));
     if (cuda)
-        report_runners(problem, &runners[YOKE], faster_of(&runners[GROUPED], &runners[PADDED]), extras);
-    report_runners(problem, &runners[YOKE], faster_of(&runners[LAPACK], &runners[NARROW_LAPACK]), extras);
+        report_runners(problem, &runners[YOKE], faster_of(&runners[GROUPED], &runners[PADDED]),
+                       extras);
+    report_runners(problem, &runners[YOKE], faster_of(&runners[LAPACK], &runners[NARROW_LAPACK]),
+                   extras);
     json_decref(extras);
 }
 

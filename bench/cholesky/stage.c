@@ -38,7 +38,7 @@ static void prepare_solve(struct problem *problem)
     const struct problem factoring = {problem->workload, *shape, .operand = problem->factors};
     struct stage stage = stage_open(&factoring, &host_memory);
     stage_restore(&stage);
-    lapack_loop(&stage, NULL);
+    lapack_loop(&stage, nullptr);
     stage_close(&stage);
 }
 
@@ -95,12 +95,12 @@ struct stage stage_open(const struct problem *problem, const struct memory *memo
     if (memory != &host_memory) {
         make_operand(problem);
         add_array(&stage, ORIGINAL, problem->operand, operand_bytes(problem));
-        add_array(&stage, OPERAND, NULL, operand_bytes(problem));
+        add_array(&stage, OPERAND, nullptr, operand_bytes(problem));
     }
     add_array(&stage, ORDERS, shape->orders, count * sizeof(int));
     add_array(&stage, STRIDES, shape->strides, count * sizeof(int));
     add_array(&stage, STARTS, shape->starts, count * sizeof(int64_t));
-    add_array(&stage, INFO, NULL, count * sizeof(int));
+    add_array(&stage, INFO, nullptr, count * sizeof(int));
     if (problem->solves) {
         add_array(&stage, FACTORS, problem->factors, matrix_bytes(problem));
         add_array(&stage, SIDE_STARTS, shape->first_rows, count * sizeof(int64_t));
@@ -156,7 +156,7 @@ double stage_check_answer(const struct stage *stage, const char *contender)
         must(yoke_cholesky_backward_error(shape, problem->matrices, problem->sides,
                                           problem->operand, 1, &residual));
     else
-        must(yoke_cholesky_residual(shape, problem->operand, NULL, problem->sample, &residual));
+        must(yoke_cholesky_residual(shape, problem->operand, nullptr, problem->sample, &residual));
     if (!(residual <= yoke_cholesky_tolerance(shape)))
         die(1, "%s %d: %s left a residual of %.3g", problem->workload, shape->recipe.largest,
             contender, residual);

@@ -9,7 +9,7 @@ static struct yoke_cholesky_plan *make_plan(const struct stage *stage)
 {
     const struct yoke_batch_shape *shape = &stage->problem->shape;
     struct yoke_cholesky_plan *plan;
-    must(yoke_cholesky_plan_create(shape->recipe.count, shape->orders, NULL, &plan));
+    must(yoke_cholesky_plan_create(shape->recipe.count, shape->orders, nullptr, &plan));
     return plan;
 }
 
@@ -30,9 +30,9 @@ static yoke_status call_on_pointers(const struct stage *stage, const struct yoke
 static double time_on_pointers(const struct stage *stage, bool plans)
 {
     const bool on_device = stage->memory != &host_memory;
-    struct yoke_batch_place place = {on_device, .stream = on_device ? cuda_stream() : NULL};
+    struct yoke_batch_place place = {on_device, .stream = on_device ? cuda_stream() : nullptr};
     const double began = yoke_seconds();
-    place.plan = plans && on_device ? make_plan(stage) : NULL;
+    place.plan = plans && on_device ? make_plan(stage) : nullptr;
     must(call_on_pointers(stage, &place));
     if (on_device)
         cuda_wait_for_stream();
@@ -40,13 +40,13 @@ static double time_on_pointers(const struct stage *stage, bool plans)
     return yoke_seconds() - began;
 }
 
-double yoke_on_pointers(const struct stage *stage, __attribute__((unused)) struct remarks *remarks)
+double yoke_on_pointers(const struct stage *stage, [[maybe_unused]] struct remarks *remarks)
 {
     return time_on_pointers(stage, true);
 }
 
 double yoke_on_pointers_unplanned(const struct stage *stage,
-                                  __attribute__((unused)) struct remarks *remarks)
+                                  [[maybe_unused]] struct remarks *remarks)
 {
     return time_on_pointers(stage, false);
 }
@@ -59,10 +59,10 @@ static int node_of(const struct stage *stage)
 static void register_arrays(const struct stage *stage, starpu_data_handle_t handles[ARRAYS])
 {
     const size_t real = stage->problem->shape.element_size;
-    const size_t sizes[ARRAYS] = {
-        [OPERAND] = real,        [FACTORS] = real,           [ORDERS] = sizeof(int),
-        [STRIDES] = sizeof(int), [STARTS] = sizeof(int64_t), [SIDE_STARTS] = sizeof(int64_t),
-        [INFO] = sizeof(int)};
+    const size_t sizes[ARRAYS] = {[OPERAND] = real,           [FACTORS] = real,
+                                  [ORDERS] = sizeof(int),     [STRIDES] = sizeof(int),
+                                  [STARTS] = sizeof(int64_t), [SIDE_STARTS] = sizeof(int64_t),
+                                  [INFO] = sizeof(int)};
     for (int i = 0; i < ARRAYS; i++)
         if (sizes[i] && stage->bytes[i])
             starpu_vector_data_register(&handles[i], node_of(stage), (uintptr_t)stage->arrays[i],
@@ -83,7 +83,7 @@ static double time_on_handles(const struct stage *stage, bool plans)
     const struct yoke_matrices sides = {h[OPERAND], h[SIDE_STARTS], h[ORDERS]};
 
     const double began = yoke_seconds();
-    struct yoke_cholesky_plan *plan = plans ? make_plan(stage) : NULL;
+    struct yoke_cholesky_plan *plan = plans ? make_plan(stage) : nullptr;
     must(problem->solves ? yoke_cholesky_batch_solve(&batch, plan, &sides, 1)
                          : yoke_cholesky_batch_factor(&batch, plan));
     must(yoke_wait());
@@ -96,13 +96,13 @@ static double time_on_handles(const struct stage *stage, bool plans)
     return seconds;
 }
 
-double yoke_on_handles(const struct stage *stage, __attribute__((unused)) struct remarks *remarks)
+double yoke_on_handles(const struct stage *stage, [[maybe_unused]] struct remarks *remarks)
 {
     return time_on_handles(stage, true);
 }
 
 double yoke_on_handles_unplanned(const struct stage *stage,
-                                 __attribute__((unused)) struct remarks *remarks)
+                                 [[maybe_unused]] struct remarks *remarks)
 {
     return time_on_handles(stage, false);
 }

@@ -12,7 +12,7 @@ extern struct yoke_kernel sum, largest_change;
 
 #define STEP(name)                                                         \
     static void name(const struct workload *workload, void *const *fields, \
-                     __attribute__((unused)) int step, __attribute__((unused)) void *stream)
+                     [[maybe_unused]] int step, [[maybe_unused]] void *stream)
 
 STEP(step_transpose)
 {
@@ -65,7 +65,7 @@ static const struct contender *direct_peer(void)
 {
     return native_peer() == &stream_peer   ? &cuda_peer
            : native_peer() == &openmp_peer ? &openmp_peer
-                                           : NULL;
+                                           : nullptr;
 }
 
 static int repeats(void)

@@ -18,8 +18,8 @@ static const struct yoke_csr *matrix;
 static struct columns vectors;
 
 /* In two sets, so that one reduction may start while the last is being read. */
-static _Alignas(128) double partial_sums[2][CPU_SETSIZE][YOKE_MAX_SHADOWS];
-static _Thread_local int turn, begin, length;
+static alignas(128) double partial_sums[2][CPU_SETSIZE][YOKE_MAX_SHADOWS];
+static thread_local int turn, begin, length;
 
 static int most_threads(void)
 {
@@ -61,7 +61,7 @@ static void run(int threads, blas_job *job, void *context)
 }
 
 /* A page is placed near the thread that first writes it. */
-static void clear(void *count, __attribute__((unused)) bool leads)
+static void clear(void *count, [[maybe_unused]] bool leads)
 {
     for (int i = 0; i < *(int *)count; i++)
         memset(vectors.first + i * vectors.stride + begin, 0, length * sizeof(double));

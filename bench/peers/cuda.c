@@ -13,8 +13,8 @@ void check(cudaError_t error)
 
 static void *driver_function(const char *name, unsigned version)
 {
-    void *function = NULL;
-    check(cudaGetDriverEntryPointByVersion(name, &function, version, cudaEnableDefault, NULL));
+    void *function = nullptr;
+    check(cudaGetDriverEntryPointByVersion(name, &function, version, cudaEnableDefault, nullptr));
     return function;
 }
 
@@ -23,12 +23,12 @@ void use_own_context(bool own)
     static CUcontext context;
     CUresult result;
     if (!own)
-        result = ((PFN_cuCtxPopCurrent_v4000)driver_function("cuCtxPopCurrent", 4000))(NULL);
+        result = ((PFN_cuCtxPopCurrent_v4000)driver_function("cuCtxPopCurrent", 4000))(nullptr);
     else if (context)
         result = ((PFN_cuCtxPushCurrent_v4000)driver_function("cuCtxPushCurrent", 4000))(context);
     else
-        result =
-            ((PFN_cuCtxCreate_v12050)driver_function("cuCtxCreate", 12050))(&context, NULL, 0, 0);
+        result = ((PFN_cuCtxCreate_v12050)driver_function("cuCtxCreate", 12050))(&context, nullptr,
+                                                                                 0, 0);
     check((cudaError_t)result);
 }
 
@@ -62,7 +62,7 @@ static double run_cuda(const struct workload *workload, int batch, void *result)
     }
     check(cudaDeviceSynchronize());
 
-    cudaGraphExec_t executable = NULL;
+    cudaGraphExec_t executable = nullptr;
     const double began = yoke_seconds();
     int step = batch ? replay(workload, fields, batch, stream, &executable) : 0;
     for (; step < workload->steps; step++)
@@ -82,6 +82,6 @@ static double run_cuda(const struct workload *workload, int batch, void *result)
     return seconds;
 }
 
-const struct contender stream_peer = {"stream", run_cuda, NULL, {0}};
-const struct contender cuda_peer = {"cuda", run_cuda, NULL, {0}};
+const struct contender stream_peer = {"stream", run_cuda, nullptr, {0}};
+const struct contender cuda_peer = {"cuda", run_cuda, nullptr, {0}};
 const struct contender cuda_graph_peer = {"cuda-graph", run_cuda, "batch", {20, 50, 100, 200}};

@@ -131,7 +131,7 @@ static void copy(double *to, const double *from)
     use_own_context(false);
 }
 
-static void run(__attribute__((unused)) int threads, blas_job *job, void *context)
+static void run([[maybe_unused]] int threads, blas_job *job, void *context)
 {
     use_own_context(true);
     job(context, true);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cuda_runtime_api.h>
-#include <stdbool.h>
 
 void check(cudaError_t error);
 

@@ -1,7 +1,6 @@
 /* Gives the members of a batch one order, as cuSOLVER needs. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 
 /* All that is pointed to is on the device. */
@@ -17,5 +16,4 @@ struct padding {
 extern "C"
 #endif
     /* Queues the copy into `padded`, with the identity around each member, or the copy back. */
-    void
-    cuda_pad(struct padding padding, bool back, void *stream);
+    void cuda_pad(struct padding padding, bool back, void *stream);

@@ -144,7 +144,7 @@ static void **pad(const struct stage *stage, bool sides, struct padding *padding
         .members = stage->arrays[sides ? SIDE_POINTERS : POINTERS],
         .padded = cuda_memory.allocate(area * (size_t)shape->recipe.count * shape->element_size)};
     cuda_pad(*padding, false, cuda_stream());
-    return upload_pointers(shape, padding->padded, NULL, NULL, area);
+    return upload_pointers(shape, padding->padded, nullptr, nullptr, area);
 }
 
 double cusolver_padded(const struct stage *stage, struct remarks *remarks)
@@ -156,7 +156,7 @@ double cusolver_padded(const struct stage *stage, struct remarks *remarks)
                               .stride = n,
                               .count = problem->shape.recipe.count,
                               .matrices = pad(stage, false, &matrices),
-                              .sides = problem->solves ? pad(stage, true, &sides) : NULL,
+                              .sides = problem->solves ? pad(stage, true, &sides) : nullptr,
                               .info = stage->arrays[INFO]};
     const double seconds = time_groups(problem, &all, 1);
     cuda_pad(problem->solves ? sides : matrices, true, cuda_stream());

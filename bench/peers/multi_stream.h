@@ -5,5 +5,4 @@
 
 /* Runs the workload from its data on the host to its result there, and returns the seconds that
  * took. Device memory is allocated beforehand. NULL in a build without CUDA. */
-__attribute__((weak)) double multi_stream_run(const char *name,
-                                              const struct yoke_workload *workload);
+[[gnu::weak]] double multi_stream_run(const char *name, const struct yoke_workload *workload);

@@ -56,20 +56,20 @@ static void open_device(void)
     cl_platform_id platforms[MAX_PLATFORMS];
     cl_uint count;
     check(clGetPlatformIDs(MAX_PLATFORMS, platforms, &count));
-    cl_device_id device = NULL;
+    cl_device_id device = nullptr;
     const cl_device_type type =
         settings.on_gpu ? CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR : CL_DEVICE_TYPE_CPU;
     for (cl_uint i = 0; !device && i < MIN(count, MAX_PLATFORMS); i++)
-        clGetDeviceIDs(platforms[i], type, 1, &device, NULL);
+        clGetDeviceIDs(platforms[i], type, 1, &device, nullptr);
     cl_int error;
-    shared.context = clCreateContext(NULL, 1, &device, NULL, NULL, &error);
+    shared.context = clCreateContext(nullptr, 1, &device, nullptr, nullptr, &error);
     check(error);
     shared.queue = clCreateCommandQueue(shared.context, device, 0, &error);
     check(error);
     shared.program = clCreateProgramWithSource(
-        shared.context, 3, (const char *[]){source, "\n", stencil_kernels_text}, NULL, &error);
+        shared.context, 3, (const char *[]){source, "\n", stencil_kernels_text}, nullptr, &error);
     check(error);
-    check(clBuildProgram(shared.program, 1, &device, "", NULL, NULL));
+    check(clBuildProgram(shared.program, 1, &device, "", nullptr, nullptr));
 }
 
 static void enqueue(const struct workload *workload, cl_kernel kernel, const cl_mem *fields,
@@ -97,7 +97,8 @@ static void enqueue(const struct workload *workload, cl_kernel kernel, const cl_
         check(clSetKernelArg(kernel, count + 1, sizeof gain, &gain));
     }
     const size_t global[3] = {roundup(range[0], local[0]), roundup(range[1], local[1]), range[2]};
-    check(clEnqueueNDRangeKernel(shared.queue, kernel, 3, NULL, global, local, 0, NULL, NULL));
+    check(clEnqueueNDRangeKernel(shared.queue, kernel, 3, nullptr, global, local, 0, nullptr,
+                                 nullptr));
 }
 
 static double run_opencl(const struct workload *workload, int width, void *result)
@@ -115,11 +116,11 @@ static double run_opencl(const struct workload *workload, int width, void *resul
     const int count = field_count(workload);
     for (int i = 0; i < count; i++) {
         fields[i] = clCreateBuffer(shared.context, CL_MEM_READ_WRITE,
-                                   field_bytes(&workload->fields[i]), NULL, &error);
+                                   field_bytes(&workload->fields[i]), nullptr, &error);
         check(error);
         check(clEnqueueWriteBuffer(shared.queue, fields[i], CL_TRUE, 0,
                                    field_bytes(&workload->fields[i]), workload->fields[i].data, 0,
-                                   NULL, NULL));
+                                   nullptr, nullptr));
     }
     check(clFinish(shared.queue));
 
@@ -131,8 +132,8 @@ static double run_opencl(const struct workload *workload, int width, void *resul
     const double seconds = yoke_seconds() - began;
 
     check(clEnqueueReadBuffer(shared.queue, fields[workload->result], CL_TRUE, 0,
-                              field_bytes(&workload->fields[workload->result]), result, 0, NULL,
-                              NULL));
+                              field_bytes(&workload->fields[workload->result]), result, 0, nullptr,
+                              nullptr));
     for (int i = 0; i < count; i++)
         clReleaseMemObject(fields[i]);
     for (int i = 0; i < kernel_count; i++)

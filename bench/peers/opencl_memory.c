@@ -21,7 +21,7 @@ static void *allocate_buffer(size_t bytes)
     cl_context context;
     starpu_opencl_get_context(starpu_memory_node_get_devid(device_node()), &context);
     cl_int error;
-    cl_mem buffer = clCreateBuffer(context, CL_MEM_READ_WRITE, bytes, NULL, &error);
+    cl_mem buffer = clCreateBuffer(context, CL_MEM_READ_WRITE, bytes, nullptr, &error);
     check(error);
     return buffer;
 }
@@ -33,18 +33,18 @@ static void release(void *buffer)
 
 static void put(void *to, const void *host, size_t bytes)
 {
-    check(clEnqueueWriteBuffer(queue(), to, CL_FALSE, 0, bytes, host, 0, NULL, NULL));
+    check(clEnqueueWriteBuffer(queue(), to, CL_FALSE, 0, bytes, host, 0, nullptr, nullptr));
     check(clFinish(queue()));
 }
 
 static void get(void *host, const void *from, size_t bytes)
 {
-    check(clEnqueueReadBuffer(queue(), (cl_mem)from, CL_TRUE, 0, bytes, host, 0, NULL, NULL));
+    check(clEnqueueReadBuffer(queue(), (cl_mem)from, CL_TRUE, 0, bytes, host, 0, nullptr, nullptr));
 }
 
 static void copy(void *to, const void *from, size_t bytes)
 {
-    check(clEnqueueCopyBuffer(queue(), (cl_mem)from, to, 0, 0, bytes, 0, NULL, NULL));
+    check(clEnqueueCopyBuffer(queue(), (cl_mem)from, to, 0, 0, bytes, 0, nullptr, nullptr));
     check(clFinish(queue()));
 }
 

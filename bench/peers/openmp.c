@@ -41,7 +41,7 @@ static double run_openmp(const struct workload *workload, int divisor, void *res
 #pragma omp single
         began = yoke_seconds();
         for (int step = 0; step < workload->steps; step++)
-            workload->openmp(workload, fields, step, NULL);
+            workload->openmp(workload, fields, step, nullptr);
 #pragma omp single
         ended = yoke_seconds();
     }

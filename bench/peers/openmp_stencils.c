@@ -7,11 +7,11 @@
 
 /* Runs UPDATE(x, west, east) along a row, where the cells beyond the ends are `before` and `after`.
  */
-#define ALONG_ROW(n, before, after)                                              \
-    UPDATE(0, before, (n) > 1 ? 1 : (after));                                    \
-    _Pragma("omp simd") for (int x = 1; x < (n)-1; x++) UPDATE(x, x - 1, x + 1); \
-    if ((n) > 1)                                                                 \
-    UPDATE((n)-1, (n)-2, after)
+#define ALONG_ROW(n, before, after)                                                \
+    UPDATE(0, before, (n) > 1 ? 1 : (after));                                      \
+    _Pragma("omp simd") for (int x = 1; x < (n) - 1; x++) UPDATE(x, x - 1, x + 1); \
+    if ((n) > 1)                                                                   \
+    UPDATE((n) - 1, (n) - 2, after)
 
 STEP(openmp_hotspot)
 {
@@ -43,8 +43,8 @@ STEP(openmp_hotspot)
 }
 
 /* Once it is inlined, only one formula is left in the loop. */
-__attribute__((always_inline)) static inline void
-step_torus(const struct stencil_problem p, void *const *fields, int step, bool advects)
+[[gnu::always_inline]] static inline void step_torus(const struct stencil_problem p,
+                                                     void *const *fields, int step, bool advects)
 {
     const long n = p.nx;
 #pragma omp for schedule(static)
@@ -93,8 +93,8 @@ STEP(openmp_fdtd)
 #define UPDATE(x, east_ey, east_ez)                                                              \
     hx[x] -=                                                                                     \
         CURL(p.magnetic, 0, has_north * ez[(x) + north] - ez[x], has_up * ey[(x) + up] - ey[x]), \
-        hy[x] -= CURL(p.magnetic, 1, has_up * ex[(x) + up] - ex[x], (east_ez)-ez[x]),            \
-        hz[x] -= CURL(p.magnetic, 2, (east_ey)-ey[x], has_north * ex[(x) + north] - ex[x])
+        hy[x] -= CURL(p.magnetic, 1, has_up * ex[(x) + up] - ex[x], (east_ez) - ez[x]),          \
+        hz[x] -= CURL(p.magnetic, 2, (east_ey) - ey[x], has_north * ex[(x) + north] - ex[x])
 #pragma omp simd
             for (long x = 0; x < n - 1; x++)
                 UPDATE(x, ey[x + 1], ez[x + 1]);
@@ -106,10 +106,10 @@ STEP(openmp_fdtd)
         for (int y = 0; y < p.ny; y++) {
             FDTD_ROWS;
             const long south = y ? n : 0, down = z ? layer : 0;
-#define UPDATE(x, west)                                                        \
-    ex[x] += CURL(p.electric, 0, hz[x] - hz[(x)-south], hy[x] - hy[(x)-down]), \
-        ey[x] += CURL(p.electric, 1, hx[x] - hx[(x)-down], hz[x] - hz[west]),  \
-        ez[x] += CURL(p.electric, 2, hy[x] - hy[west], hx[x] - hx[(x)-south])
+#define UPDATE(x, west)                                                            \
+    ex[x] += CURL(p.electric, 0, hz[x] - hz[(x) - south], hy[x] - hy[(x) - down]), \
+        ey[x] += CURL(p.electric, 1, hx[x] - hx[(x) - down], hz[x] - hz[west]),    \
+        ez[x] += CURL(p.electric, 2, hy[x] - hy[west], hx[x] - hx[(x) - south])
             UPDATE(0, 0);
 #pragma omp simd
             for (long x = 1; x < n; x++)

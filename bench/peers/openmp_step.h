@@ -5,11 +5,11 @@
 
 /* Built for each vector width, so that a bundle is as fast as a native build. */
 #if defined(__x86_64__) && !defined(__clang__)
-#define EACH_WIDTH __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#define EACH_WIDTH [[gnu::target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")]]
 #else
 #define EACH_WIDTH
 #endif
 
 #define STEP(name)                                                             \
     EACH_WIDTH void name(const struct workload *workload, void *const *fields, \
-                         __attribute__((unused)) int step, __attribute__((unused)) void *stream)
+                         [[maybe_unused]] int step, [[maybe_unused]] void *stream)

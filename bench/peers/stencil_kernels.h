@@ -28,7 +28,7 @@ KERNEL hotspot_3d(ARRAY(const float) t, ARRAY(float) next, ARRAY(const float) po
     const int x = ID(0, x), y = ID(1, y), first = ID(2, z) * LAYERS_A_THREAD, layer = p.nx * p.ny;
     if (x >= p.nx || y >= p.ny)
         return;
-    const int west = -(x > 0), east = x<p.nx - 1, south = y> 0 ? -p.nx : 0,
+    const int west = -(x > 0), east = x < p.nx - 1, south = y > 0 ? -p.nx : 0,
               north = y < p.ny - 1 ? p.nx : 0;
     const int column = y * p.nx + x;
     float values[LAYERS_A_THREAD + 2], results[LAYERS_A_THREAD];

@@ -14,7 +14,7 @@ struct job {
     struct solution solution;
 };
 
-static void orthonormalise(void *context, __attribute__((unused)) bool leads)
+static void orthonormalise(void *context, [[maybe_unused]] bool leads)
 {
     textbook_orthonormalise(((struct job *)context)->textbook);
 }
@@ -132,7 +132,7 @@ void textbook_open(struct textbook *textbook, const struct blas *blas, const str
     if (invert_diagonal(textbook->matrix, scratch))
         blas->copy(textbook->inverse_diagonal, scratch);
     else
-        textbook->inverse_diagonal = NULL;
+        textbook->inverse_diagonal = nullptr;
     draw_shadows(textbook, task->seed, scratch);
     free(scratch);
     tune(textbook);

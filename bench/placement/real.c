@@ -21,7 +21,7 @@ static double checked(struct yoke_workload *workload, const char *name, bool is_
     if (is_peer)
         seconds = multi_stream_run(name, workload);
     else
-        must(yoke_workload_run(workload, NULL, &seconds));
+        must(yoke_workload_run(workload, nullptr, &seconds));
     struct yoke_workload_verdict verdict;
     must(yoke_workload_check(workload, &verdict));
     if (!(verdict.error <= verdict.tolerance))

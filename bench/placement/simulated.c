@@ -70,7 +70,7 @@ static struct trial entry_of(enum contestant who)
 {
     const bool is_rule = who == ROUND_ROBIN || who == MINMAX;
     return (struct trial){.scheduler = contestant_names[is_rule ? GREEDY : who],
-                          .rule = is_rule ? contestant_names[who] : NULL};
+                          .rule = is_rule ? contestant_names[who] : nullptr};
 }
 
 /* Pinned tasks bypass the policy's placement. */

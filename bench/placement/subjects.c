@@ -19,7 +19,7 @@ void run_workload(struct trial *trial)
     must(yoke_workload_create(
         &(struct yoke_workload_spec){.name = trial->subject.name, .size = trial->subject.size},
         &workload));
-    const int *workers = trial->tactic ? place_by_hand(workload, trial) : NULL;
+    const int *workers = trial->tactic ? place_by_hand(workload, trial) : nullptr;
     must(yoke_workload_run(workload, workers, &trial->found.seconds));
 
     const struct yoke_workload_shape shape = yoke_workload_shape(workload);

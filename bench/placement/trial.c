@@ -59,7 +59,7 @@ static struct failure wait_for_one(const struct trial *trials, const pid_t *chil
         die(3, "lost a simulation: %s", strerror(errno));
     while (index + 1 < count && children[index] != child)
         index++;
-    return (struct failure){status ? &trials[index] : NULL,
+    return (struct failure){status ? &trials[index] : nullptr,
                             WIFEXITED(status) ? WEXITSTATUS(status) : 3};
 }
 
@@ -75,13 +75,13 @@ void run_trials(struct trial *trials, int count)
 {
     const size_t bytes = (size_t)count * sizeof *trials;
     struct trial *shared =
-        mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+        mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (shared == MAP_FAILED)
         die(3, "out of memory");
     memcpy(shared, trials, bytes);
     cpu_set_t allowed;
     const int cores = sched_getaffinity(0, sizeof allowed, &allowed) ? 1 : CPU_COUNT(&allowed);
-    fflush(NULL);
+    fflush(nullptr);
 
     pid_t children[count];
     struct failure failed = {0};

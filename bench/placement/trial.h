@@ -1,7 +1,6 @@
 /* One simulated run. Each has a process of its own, so every policy starts cold. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 
 enum { MAX_GPUS = 8 };

@@ -14,10 +14,10 @@ enum { LAYERS_A_THREAD = 8 };
 
 #define HOTSPOT_ANY(p, here, watts, along, across, upward)           \
     ((here) + ((p).power * (watts) + (p).z * 80 + (p).z * (upward) + \
-               (p).x * ((along)-2 * (here)) + (p).y * ((across)-2 * (here))))
+               (p).x * ((along) - 2 * (here)) + (p).y * ((across) - 2 * (here))))
 #define HOTSPOT(p, here, watts, along, across) HOTSPOT_ANY(p, here, watts, along, across, -(here))
 #define HOTSPOT_3D(p, here, watts, along, across, through) \
-    HOTSPOT_ANY(p, here, watts, along, across, (through)-3 * (here))
+    HOTSPOT_ANY(p, here, watts, along, across, (through) - 3 * (here))
 
 /* One component of a curl, from the differences along the next axis and the one after. */
 #define CURL(rates, axis, next, after) \

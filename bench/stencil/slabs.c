@@ -30,11 +30,11 @@ bool has_devices_to_share(void)
 static double run_whole(const struct workload *workload, int batch, void *result)
 {
     struct workload whole = *workload;
-    whole.split_backend = NULL;
+    whole.split_backend = nullptr;
     const struct yoke_tiling reported = latest_tiling;
     const double seconds = yoke_contender.run(&whole, batch, result);
     latest_tiling = reported;
     return seconds;
 }
 
-const struct contender one_device_peer = {"one-device", run_whole, NULL, {0}};
+const struct contender one_device_peer = {"one-device", run_whole, nullptr, {0}};

@@ -19,7 +19,7 @@ static yoke_status create_hotspot(const struct workload *workload, void *const *
     const struct stencil_problem *p = &workload->problem;
     const struct yoke_stencil_options split = slab_on_each_device();
     return yoke_hotspot_create(&(struct yoke_hotspot){p->nx, p->ny, p->nz, fields[0], fields[2]},
-                               workload->split_backend ? &split : NULL, stencil);
+                               workload->split_backend ? &split : nullptr, stencil);
 }
 
 static yoke_status create_fdtd(const struct workload *workload, void *const *fields,
@@ -29,13 +29,13 @@ static yoke_status create_fdtd(const struct workload *workload, void *const *fie
     const struct yoke_fdtd box = {.cells = {p->nx, p->ny, p->nz},
                                   .e = {fields[0], fields[1], fields[2]},
                                   .h = {fields[3], fields[4], fields[5]}};
-    return yoke_fdtd_create(&box, NULL, stencil);
+    return yoke_fdtd_create(&box, nullptr, stencil);
 }
 
 static yoke_status create_mixture(const struct workload *workload, void *const *fields,
                                   struct yoke_stencil **stencil)
 {
-    return create_phases(fields[0], workload->size, NULL, stencil);
+    return create_phases(fields[0], workload->size, nullptr, stencil);
 }
 
 static yoke_status create_wind(const struct workload *workload, void *const *fields,
@@ -49,7 +49,7 @@ static void describe_hotspot(struct workload *workload, size_t cells)
     struct stencil_problem *p = &workload->problem;
     const double thickness = 0.0005, area = 0.016 * 0.016 / p->nx / p->ny;
     const double dt =
-        yoke_hotspot_step_seconds(&(struct yoke_hotspot){p->nx, p->ny, p->nz, NULL, NULL});
+        yoke_hotspot_step_seconds(&(struct yoke_hotspot){p->nx, p->ny, p->nz, nullptr, nullptr});
     const double scale = dt / (0.5 * 1.75e6 * thickness * area);
     p->power = (float)scale;
     p->x = p->y = (float)(scale * 200 * thickness);

@@ -36,7 +36,7 @@ static void *take_shares(void *argument)
                                       (int)MIN(begin + SHARE_ROWS, shape->orders[i])};
             pass->job(shape, band, pass->context);
         }
-    return NULL;
+    return nullptr;
 }
 
 void yoke_for_each_band(const struct yoke_batch_shape *shape, band_job *job, void *context)

@@ -89,7 +89,7 @@ enum starpu_data_access_mode yoke_batch_info_mode(const struct yoke_cholesky_bat
 
 yoke_status yoke_batch_submit(const struct yoke_batch_job *job, struct yoke_cholesky_plan *plan)
 {
-    const int *bins = plan ? plan->bins : NULL;
+    const int *bins = plan ? plan->bins : nullptr;
     if (bins)
         YOKE_TRY(yoke_plan_share_bins(plan));
     struct launch launch = {.job = job,
@@ -198,7 +198,7 @@ static yoke_status run(const struct yoke_cholesky_batch *batch, struct yoke_chol
 yoke_status yoke_cholesky_batch_factor(const struct yoke_cholesky_batch *batch,
                                        struct yoke_cholesky_plan *plan)
 {
-    return run(batch, plan, NULL, 0);
+    return run(batch, plan, nullptr, 0);
 }
 
 yoke_status yoke_cholesky_batch_solve(const struct yoke_cholesky_batch *batch,

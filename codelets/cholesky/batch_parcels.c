@@ -112,7 +112,7 @@ static int64_t lay_out(const int *orders, int count, int64_t columns, size_t ele
         starts[i] = room;
         room += orders[i] * (columns ? columns : orders[i]);
     }
-    matrices->values = yoke_batch_vector(NULL, (size_t)room, element_size);
+    matrices->values = yoke_batch_vector(nullptr, (size_t)room, element_size);
     matrices->starts = yoke_batch_vector(starts, (size_t)count, sizeof *starts);
     return room;
 }

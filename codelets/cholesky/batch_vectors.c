@@ -36,7 +36,7 @@ starpu_data_handle_t yoke_batch_vector(const void *contents, size_t count, size_
 
 starpu_data_handle_t yoke_batch_zeros(int count)
 {
-    starpu_data_handle_t vector = yoke_batch_vector(NULL, (size_t)count, sizeof(int));
+    starpu_data_handle_t vector = yoke_batch_vector(nullptr, (size_t)count, sizeof(int));
     memset(yoke_batch_hold(vector, STARPU_W), 0, (size_t)count * sizeof(int));
     starpu_data_release(vector);
     return vector;

@@ -4,12 +4,13 @@
 #include "batch.h"
 #include "support/counting_sort.h"
 
-_Static_assert((int)YOKE_MAX_BATCH_ORDER == (int)YOKE_LARGEST_ORDER, "the kernels' limit differs");
+static_assert((int)YOKE_MAX_BATCH_ORDER == (int)YOKE_LARGEST_ORDER, "the kernels' limit differs");
 
 static yoke_status find_devices(struct yoke_cholesky_plan *plan, const int *indices)
 {
     for (int i = 0; i < plan->device_count; i++)
-        YOKE_TRY(yoke_machine_find_device(plan->is_pinned ? &indices[i] : NULL, &plan->devices[i]));
+        YOKE_TRY(
+            yoke_machine_find_device(plan->is_pinned ? &indices[i] : nullptr, &plan->devices[i]));
     return YOKE_OK;
 }
 
@@ -70,7 +71,7 @@ yoke_status yoke_cholesky_plan_create(int count, const int *orders,
                                       const struct yoke_cholesky_plan_options *options,
                                       struct yoke_cholesky_plan **made)
 {
-    YOKE_TRY(yoke_batch_check(count, YOKE_LOWER, 0, NULL));
+    YOKE_TRY(yoke_batch_check(count, YOKE_LOWER, 0, nullptr));
     if (!made || (count && !orders))
         return yoke_fail(YOKE_INVALID, "a plan needs orders, and a place to go");
     const int named = options ? options->device_count : 0;
@@ -84,7 +85,7 @@ yoke_status yoke_cholesky_plan_create(int count, const int *orders,
         return yoke_fail_no_memory();
     *plan = (struct yoke_cholesky_plan){
         .count = count, .is_pinned = named, .device_count = device_count};
-    const yoke_status status = fill(plan, orders, named ? options->devices : NULL);
+    const yoke_status status = fill(plan, orders, named ? options->devices : nullptr);
     if (status == YOKE_OK)
         *made = plan;
     else

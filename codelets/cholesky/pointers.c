@@ -8,7 +8,7 @@
 extern struct yoke_kernel yoke_factor_batch, yoke_factor_batch_f32, yoke_solve_batch,
     yoke_solve_batch_f32;
 
-_Static_assert(sizeof(void *) == sizeof(int64_t), "the kernels read pointers as int64_t");
+static_assert(sizeof(void *) == sizeof(int64_t), "the kernels read pointers as int64_t");
 
 /* Each device has so many parcels under way, while the host packs or unpacks another. */
 enum { PARCELS_AHEAD = 2 };
@@ -210,7 +210,7 @@ static yoke_status run_on_stream(const struct pointer_call *call)
         stream, is_float ? &yoke_factor_batch_f32 : &yoke_factor_batch,
         yoke_range_make(0, call->count, YOKE_ALL_ORDERS, YOKE_ALL_ORDERS + 1, 0, 1),
         (const void *[]){unused, call->matrices, call->orders, call->strides, unused, call->info,
-                         NULL},
+                         nullptr},
         &value.factors, work * sizeof(int));
 }
 

@@ -100,7 +100,7 @@ static yoke_status submit_piece(struct yoke_tile_feed *feed)
         return insert_piece(feed);
     struct yoke_recording *piece;
     YOKE_TRY(yoke_record(insert_piece, feed, YOKE_BRANCHED, &piece));
-    const yoke_status status = yoke_replay(piece, 1, NULL);
+    const yoke_status status = yoke_replay(piece, 1, nullptr);
     yoke_recording_destroy(piece);
     return status;
 }

@@ -142,7 +142,7 @@ static yoke_status cut(struct yoke_tile_plan *plan, struct operands operands, in
     const struct yoke_device *first = plan->devices[0];
     const int side = longest_side(operands);
     if (operands.matrix->at.nx < 1 || side < 1)
-        __builtin_unreachable(); /* An empty matrix needs no plan. */
+        unreachable(); /* An empty matrix needs no plan. */
     plan->moves = must_move(operands.matrix, plan) || must_move(operands.sides, plan);
     tile = tile ? MAX(tile, howmany(side, MOST_TILES_A_SIDE)) : choose_tile(plan, operands);
     plan->tile = MIN(tile, side);

@@ -17,16 +17,16 @@ static void apply(const struct graph *graph, int row, int k, bool is_backward)
     const bool transposed = graph->upper != is_backward;
     const int distance = abs(row - k);
     for (int column = graph->left; column < graph->right; column++)
-        yoke_tile_feed_add(graph->feed,
-                           (struct yoke_tile_operation){
-                               .kernel = distance ? YOKE_GEMM : YOKE_TRSM,
-                               .target = yoke_tile_at(graph->sides, row, column),
-                               .others = {transposed ? yoke_tile_at(graph->factor, k, row)
-                                                     : yoke_tile_at(graph->factor, row, k),
-                                          distance ? yoke_tile_at(graph->sides, k, column) : NULL},
-                               .call = {graph->upper, .transposed = {transposed}},
-                               .priority = 2 - MAX(distance, 1),
-                               .is_last = is_backward && !distance});
+        yoke_tile_feed_add(
+            graph->feed, (struct yoke_tile_operation){
+                             .kernel = distance ? YOKE_GEMM : YOKE_TRSM,
+                             .target = yoke_tile_at(graph->sides, row, column),
+                             .others = {transposed ? yoke_tile_at(graph->factor, k, row)
+                                                   : yoke_tile_at(graph->factor, row, k),
+                                        distance ? yoke_tile_at(graph->sides, k, column) : nullptr},
+                             .call = {graph->upper, .transposed = {transposed}},
+                             .priority = 2 - MAX(distance, 1),
+                             .is_last = is_backward && !distance});
 }
 
 void yoke_tile_feed_solve(struct yoke_tile_feed *feed, const struct yoke_tile_plan *plan,

@@ -48,7 +48,7 @@ static yoke_status factor_tiles(struct yoke_tile_grid *matrix,
 {
     struct yoke_tile_plan plan;
     struct yoke_tile_feed *feed;
-    YOKE_TRY(yoke_tile_plan_make(matrix, NULL, options, &plan));
+    YOKE_TRY(yoke_tile_plan_make(matrix, nullptr, options, &plan));
     YOKE_TRY(yoke_tile_grid_cut(matrix, report->tile = plan.tile));
     YOKE_TRY(yoke_tile_feed_open(&plan, matrix->at.elemsize, &feed));
     starpu_data_handle_t info;

@@ -86,7 +86,7 @@ yoke_status yoke_block_register(struct yoke_block *block, void *home, size_t cou
 yoke_status yoke_block_add_doubles(struct yoke_block *block, size_t count,
                                    starpu_data_handle_t *handle)
 {
-    YOKE_TRY(yoke_block_register(block, NULL, count, sizeof(double), handle));
+    YOKE_TRY(yoke_block_register(block, nullptr, count, sizeof(double), handle));
     return yoke_block_fill(block, *handle, 0);
 }
 
@@ -110,10 +110,10 @@ yoke_status yoke_submit_once(const struct yoke_solver *solver, yoke_status (*sub
 {
     if (solver->options.schedule == YOKE_SCHEDULE_INSERTED)
         return submit(context);
-    struct yoke_recording *recording = NULL;
+    struct yoke_recording *recording = nullptr;
     yoke_status status = yoke_record(submit, context, YOKE_SINGLE_FILE, &recording);
     if (status == YOKE_OK)
-        status = yoke_replay(recording, 1, NULL);
+        status = yoke_replay(recording, 1, nullptr);
     yoke_recording_destroy(recording);
     return status;
 }
@@ -132,7 +132,7 @@ static struct variant {
     struct yoke_kernel *base, *kernel;
     int constants[5];
     struct variant *next;
-} * variants;
+} *variants;
 
 static yoke_status add_variant(struct variant wanted, struct yoke_kernel **kernel)
 {
@@ -151,7 +151,7 @@ static yoke_status add_variant(struct variant wanted, struct yoke_kernel **kerne
     added->kernel = *kernel;
     added->next = variants;
     variants = added;
-    added = NULL;
+    added = nullptr;
     return YOKE_OK;
 }
 
@@ -181,7 +181,7 @@ yoke_status yoke_block_kernel(const struct yoke_block *block, struct yoke_kernel
     while (known && (known->base != base ||
                      memcmp(known->constants, wanted.constants, sizeof wanted.constants) != 0))
         known = known->next;
-    *kernel = known ? known->kernel : NULL;
+    *kernel = known ? known->kernel : nullptr;
     const yoke_status status = known ? YOKE_OK : add_variant(wanted, kernel);
     pthread_mutex_unlock(&lock);
     return status;

@@ -27,7 +27,7 @@ static yoke_status equip(struct yoke_block *block)
 
 static yoke_status pass(struct yoke_solver *solver)
 {
-    const int has_operator = solver->options.inverse.submit != NULL;
+    const int has_operator = solver->options.inverse.submit != nullptr;
     FOR_BLOCKS(block, solver)
         LAUNCH(block, yoke_cg_pass, SWEEP(block),
                BUFFERS(solver->progress, solver->state, block->t,

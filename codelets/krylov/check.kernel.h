@@ -10,7 +10,7 @@
     do {                                                                               \
         const double plain = (value), shrunk = max(fabs(plain), 0x1p400) * (1 / WIDE), \
                      grown = min(fabs(plain), 0x1p-400) * WIDE;                        \
-        ADD_TERM(first, plain *plain);                                                 \
+        ADD_TERM(first, plain * plain);                                                \
         ADD_TERM((first) + 1, shrunk * shrunk);                                        \
         ADD_TERM((first) + 2, grown * grown);                                          \
     } while (0)

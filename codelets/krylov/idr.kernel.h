@@ -222,7 +222,7 @@ YOKE_KERNEL(yoke_idr_pass, SWEEPING(PASS_TERMS, 8 * SHADOWS + 16, 1.5 * SHADOWS 
 
 /* It runs once in each cycle, and once more when the run has halted. */
 YOKE_KERNEL(yoke_idr_settle, YOKE_TEAM(LANES), YOKE_LOCAL(double, copy, [STATE_SIZE]),
-            YOKE_COST(nx *LANES * 8 * SHADOWS * (SHADOWS + 4),
+            YOKE_COST(nx * LANES * 8 * SHADOWS * (SHADOWS + 4),
                       8.0 * given->span.rows * (2 * SHADOWS + 4)),
             YOKE_VALUE(struct yoke_span, span), YOKE_IN(struct yoke_progress, progress),
             YOKE_IN(double, state), YOKE_IN(double, v), YOKE_INOUT(double, u),

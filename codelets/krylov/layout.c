@@ -38,8 +38,8 @@ yoke_status yoke_block_survey(struct yoke_block *block, int base)
     struct yoke_solver *solver = block->solver;
     const int room = (int)MIN(starpu_vector_get_nx(block->columns), YOKE_MAX_ENTRIES);
     block->pattern = (struct yoke_pattern){.rows = block->span.rows, .base = base, .entries = room};
-    YOKE_TRY(
-        yoke_block_register(block, NULL, YOKE_WIDEST_PADDED_ROW + 1, sizeof(int), &block->indices));
+    YOKE_TRY(yoke_block_register(block, nullptr, YOKE_WIDEST_PADDED_ROW + 1, sizeof(int),
+                                 &block->indices));
     YOKE_TRY(yoke_submit_once(solver, submit_survey, block));
     YOKE_TRY(yoke_fetch(solver->facts));
 
@@ -85,11 +85,11 @@ static yoke_status choose_layout(struct yoke_block *block)
 static yoke_status lay_tiles(struct yoke_block *block)
 {
     const int tiles = count_tiles(block);
-    YOKE_TRY(yoke_block_register(block, NULL, (size_t)block->pattern.entries, sizeof(double),
+    YOKE_TRY(yoke_block_register(block, nullptr, (size_t)block->pattern.entries, sizeof(double),
                                  &block->values));
     YOKE_TRY(yoke_block_fill(block, block->jacobi, 0));
     YOKE_TRY(yoke_block_add_doubles(block, (size_t)tiles, &block->carries));
-    YOKE_TRY(yoke_block_register(block, NULL, (size_t)tiles + 1, sizeof(int), &block->indices));
+    YOKE_TRY(yoke_block_register(block, nullptr, (size_t)tiles + 1, sizeof(int), &block->indices));
     LAUNCH(block, yoke_find_first_rows, YOKE_RANGE(tiles + 1),
            BUFFERS(block->starts, block->indices), YOKE_ARG(block->pattern), YOKE_ARG(tiles));
     return YOKE_OK;
@@ -104,9 +104,9 @@ yoke_status yoke_block_lay_out(struct yoke_block *block)
     }
     LOAD(block, &yoke_multiply);
     const size_t padded = (size_t)block->pattern.width * (size_t)block->span.pitch;
-    YOKE_TRY(yoke_block_register(block, NULL, padded, sizeof(double), &block->values));
+    YOKE_TRY(yoke_block_register(block, nullptr, padded, sizeof(double), &block->values));
     if (block->layout == YOKE_LAYOUT_ROWS) {
-        YOKE_TRY(yoke_block_register(block, NULL, padded, sizeof(int), &block->indices));
+        YOKE_TRY(yoke_block_register(block, nullptr, padded, sizeof(int), &block->indices));
         LAUNCH(block, yoke_pad_columns, YOKE_RANGE(block->span.pitch),
                BUFFERS(block->starts, block->columns, block->indices), YOKE_ARG(block->pattern),
                YOKE_ARG(block->span.pitch));

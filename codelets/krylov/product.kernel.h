@@ -11,18 +11,18 @@
 
 /* IDR takes Pᵀt, t·t and t·other. CG takes t·w, t·other and r·w, where w = B⁻¹t. */
 #if SHADOWS
-#define ADD_PRODUCT_TERMS(i, t, w)           \
-    do {                                     \
-        ADD_SHADOW_TERMS(i, t);              \
-        ADD_TERM(SHADOWS, (t) * (t));        \
-        ADD_TERM(SHADOWS + 1, (t)*other[i]); \
+#define ADD_PRODUCT_TERMS(i, t, w)             \
+    do {                                       \
+        ADD_SHADOW_TERMS(i, t);                \
+        ADD_TERM(SHADOWS, (t) * (t));          \
+        ADD_TERM(SHADOWS + 1, (t) * other[i]); \
     } while (0)
 #else
-#define ADD_PRODUCT_TERMS(i, t, w) \
-    do {                           \
-        ADD_TERM(0, (t) * (w));    \
-        ADD_TERM(1, (t)*other[i]); \
-        ADD_TERM(2, r[i] * (w));   \
+#define ADD_PRODUCT_TERMS(i, t, w)   \
+    do {                             \
+        ADD_TERM(0, (t) * (w));      \
+        ADD_TERM(1, (t) * other[i]); \
+        ADD_TERM(2, r[i] * (w));     \
     } while (0)
 #endif
 

@@ -25,7 +25,7 @@ void yoke_simulate_survey(const struct yoke_block *block, int64_t *facts)
     int *starts = starpu_data_handle_to_pointer(block->starts, STARPU_MAIN_RAM);
     const struct yoke_csr matrix = {block->span.rows, block->pattern.base, starts,
                                     starpu_data_handle_to_pointer(block->columns, STARPU_MAIN_RAM),
-                                    NULL};
+                                    nullptr};
     int64_t widest = 0;
     for (int row = 0; row < matrix.rows; row++)
         widest = MAX(widest, YOKE_RANKED(starts[row + 1] - starts[row], row));

@@ -11,7 +11,7 @@ static yoke_status need_runtime(bool *is_borrowed)
 {
     pthread_mutex_lock(&lock);
     *is_borrowed = !sharers && yoke_scheduler_name();
-    const yoke_status status = *is_borrowed || sharers ? YOKE_OK : yoke_init(NULL);
+    const yoke_status status = *is_borrowed || sharers ? YOKE_OK : yoke_init(nullptr);
     sharers += !*is_borrowed && status == YOKE_OK;
     pthread_mutex_unlock(&lock);
     return status;
@@ -46,7 +46,7 @@ static yoke_status solve_shared(const struct yoke_csr *csr, const double *b, dou
         share(b, rows, sizeof *b), share(x, rows, sizeof *x)};
     const struct yoke_matrix matrix = {csr->rows,  csr->base,  handles[0],
                                        handles[1], handles[2], {0}};
-    struct yoke_solver *solver = NULL;
+    struct yoke_solver *solver = nullptr;
     yoke_status status = yoke_solver_create(&matrix, options, &solver);
     if (status == YOKE_OK)
         status = yoke_solver_solve(solver, handles[3], handles[4], goal, report);

@@ -85,7 +85,7 @@ static yoke_status place_blocks(struct yoke_solver *solver)
     FOR_BLOCKS(block, solver) {
         block->solver = solver;
         const int *wanted = &solver->options.devices[block - solver->blocks];
-        YOKE_TRY(yoke_machine_find_device(is_pinned ? wanted : NULL, &block->device));
+        YOKE_TRY(yoke_machine_find_device(is_pinned ? wanted : nullptr, &block->device));
         const bool is_cpu = block->device->memory_node == STARPU_MAIN_RAM;
         block->worker = is_pinned && !is_cpu ? block->device->first_worker : -1;
     }
@@ -127,7 +127,7 @@ static yoke_status equip(struct yoke_block *block)
     const struct yoke_solver *solver = block->solver;
     const size_t rows = (size_t)block->span.rows;
     yoke_block_lay_teams(block);
-    YOKE_TRY(yoke_block_register(block, NULL, rows, sizeof(double), &block->jacobi));
+    YOKE_TRY(yoke_block_register(block, nullptr, rows, sizeof(double), &block->jacobi));
     if (solver->product.submit) {
         LOAD(block, &yoke_weigh);
         YOKE_TRY(yoke_block_fill(block, block->jacobi, 1));
@@ -243,7 +243,7 @@ static yoke_status set_up(struct yoke_solver *solver, const struct yoke_matrix *
 yoke_status yoke_solver_create(const struct yoke_matrix *matrix,
                                const struct yoke_solver_options *given, struct yoke_solver **made)
 {
-    YOKE_TRY(yoke_solver_check_call(made ? matrix : NULL));
+    YOKE_TRY(yoke_solver_check_call(made ? matrix : nullptr));
     struct yoke_solver_options options = given ? *given : (struct yoke_solver_options){0};
     YOKE_TRY(check_matrix(matrix));
     YOKE_TRY(complete_options(matrix, &options));

@@ -113,7 +113,7 @@ yoke_status yoke_block_kernel(const struct yoke_block *block, struct yoke_kernel
 /* Compiles and loads those of a list that ends with NULL. */
 yoke_status yoke_block_load(const struct yoke_block *block, struct yoke_kernel *const *kernels);
 #define LOAD(block, ...) \
-    YOKE_TRY(yoke_block_load(block, (struct yoke_kernel *const[]){__VA_ARGS__, NULL}))
+    YOKE_TRY(yoke_block_load(block, (struct yoke_kernel *const[]){__VA_ARGS__, nullptr}))
 
 /* Returns from the caller if the insert fails. */
 #define LAUNCH(block, base, ...)                                                          \

@@ -9,8 +9,8 @@
 enum { ROW_WEIGHT = 12 };
 
 /* Holds a handle in main memory until the end of the scope. */
-#define HOLD(type, name, handle, mode)                                          \
-    __attribute__((cleanup(let_go))) starpu_data_handle_t held_##name = handle; \
+#define HOLD(type, name, handle, mode)                                  \
+    [[gnu::cleanup(let_go)]] starpu_data_handle_t held_##name = handle; \
     type *name = hold(held_##name, mode)
 
 static void *hold(starpu_data_handle_t handle, enum starpu_data_access_mode mode)
@@ -52,8 +52,9 @@ static yoke_status add_halo(struct yoke_block *block, struct yoke_block *owner, 
         halo->count += places[row];
     if (!halo->count)
         return YOKE_OK;
-    YOKE_TRY(yoke_block_register(owner, NULL, (size_t)halo->count, sizeof(int), &halo->rows));
-    YOKE_TRY(yoke_block_register(owner, NULL, (size_t)halo->count, sizeof(double), &halo->parcel));
+    YOKE_TRY(yoke_block_register(owner, nullptr, (size_t)halo->count, sizeof(int), &halo->rows));
+    YOKE_TRY(
+        yoke_block_register(owner, nullptr, (size_t)halo->count, sizeof(double), &halo->parcel));
     HOLD(int, rows, halo->rows, STARPU_W);
     for (int row = 0; row < owner->span.rows; row++)
         if (places[row]) {
@@ -79,9 +80,9 @@ static yoke_status cut_out(struct yoke_block *block, const struct yoke_csr *whol
         places[first_row + row] = row;
 
     const size_t entries = (size_t)pattern->entries;
-    YOKE_TRY(yoke_block_register(block, NULL, pattern->rows + 1UL, sizeof(int), &block->starts));
-    YOKE_TRY(yoke_block_register(block, NULL, entries, sizeof(int), &block->columns));
-    YOKE_TRY(yoke_block_register(block, NULL, entries, sizeof(double), &block->given_values));
+    YOKE_TRY(yoke_block_register(block, nullptr, pattern->rows + 1UL, sizeof(int), &block->starts));
+    YOKE_TRY(yoke_block_register(block, nullptr, entries, sizeof(int), &block->columns));
+    YOKE_TRY(yoke_block_register(block, nullptr, entries, sizeof(double), &block->given_values));
     HOLD(int, starts, block->starts, STARPU_W);
     HOLD(int, columns, block->columns, STARPU_W);
     for (int e = 0; e < pattern->entries; e++)
@@ -95,7 +96,7 @@ yoke_status yoke_split_pattern(struct yoke_solver *solver, const struct yoke_mat
 {
     HOLD(int, starts, matrix->row_starts, STARPU_R);
     HOLD(int, columns, matrix->columns, STARPU_R);
-    const struct yoke_csr whole = {matrix->rows, matrix->base, starts, columns, NULL};
+    const struct yoke_csr whole = {matrix->rows, matrix->base, starts, columns, nullptr};
     deal_rows(solver, &whole);
     FOR_BLOCKS(block, solver)
         YOKE_TRY(cut_out(block, &whole));

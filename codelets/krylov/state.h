@@ -53,7 +53,7 @@ enum yoke_fact {
 /* A row with a rank, so that one reduction finds both. */
 #define YOKE_RANKED(rank, row) ((int64_t)(rank) << 32 | (row))
 #define YOKE_RANK_OF(ranked) ((int)((ranked) >> 32))
-#define YOKE_ROW_OF(ranked) ((int)((ranked)&INT32_MAX))
+#define YOKE_ROW_OF(ranked) ((int)((ranked) & INT32_MAX))
 
 /* Bad rows outrank all lengths, and count down from this, so that the first is the greatest. */
 #define YOKE_BAD_ROW INT32_MAX

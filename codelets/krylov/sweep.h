@@ -22,12 +22,12 @@
     YOKE_UNROLL             \
     for (int j = 0; j < (count); j++)
 #define FOR_SHADOWS(j) FOR_COUNT(j, SHADOWS)
-#define COLUMN(vectors, j) ((vectors) + (int64_t)(j)*span.pitch)
+#define COLUMN(vectors, j) ((vectors) + (int64_t)(j) * span.pitch)
 
 /* The parameters of a kernel that sweeps rows, and adds up so many terms. */
-#define SWEEPING(terms, flops, vectors)                                         \
-    YOKE_TEAM(LANES), YOKE_LOCAL(double, board, [terms][LANES + 1]),            \
-        YOKE_COST(nx *LANES * 8 * (flops), 8.0 * given->span.rows * (vectors)), \
+#define SWEEPING(terms, flops, vectors)                                          \
+    YOKE_TEAM(LANES), YOKE_LOCAL(double, board, [terms][LANES + 1]),             \
+        YOKE_COST(nx * LANES * 8 * (flops), 8.0 * given->span.rows * (vectors)), \
         YOKE_VALUE(struct yoke_span, span)
 
 YOKE_INLINE unsigned scramble(unsigned bits)

@@ -184,7 +184,7 @@ YOKE_INLINE void multiply_tile(struct tile tile, YOKE_SHARED double *terms,
 #endif
 
 YOKE_KERNEL(yoke_multiply_tiles, YOKE_TEAM(LANES), YOKE_LOCAL(double, terms, [TILE + TILE / RUN]),
-            YOKE_LOCAL(double, runs, [TILE / RUN]), YOKE_COST(nx *TILE * 16, nx *TILE * 20),
+            YOKE_LOCAL(double, runs, [TILE / RUN]), YOKE_COST(nx * TILE * 16, nx * TILE * 20),
             YOKE_IN(struct yoke_progress, progress), YOKE_IN(double, values), YOKE_IN(int, starts),
             YOKE_IN(int, columns), YOKE_IN(int, first_rows), YOKE_IN(double, source),
             YOKE_INOUT(double, t), YOKE_INOUT(double, carries), YOKE_VALUE(struct yoke_span, span),

@@ -57,7 +57,7 @@ yoke_status yoke_fdtd_create(const struct yoke_fdtd *box,
         YOKE_DATA("series_x", box->series[0]), YOKE_DATA("series_y", box->series[1]),
         YOKE_DATA("series_z", box->series[2]), YOKE_NAMED(probe)};
     struct yoke_stencil_spec spec = {.stages = {&yoke_fdtd_magnetic, &yoke_fdtd_electric,
-                                                box->series[0] ? &yoke_fdtd_probe : NULL},
+                                                box->series[0] ? &yoke_fdtd_probe : nullptr},
                                      .size = {cells[0], cells[1], cells[2]},
                                      .faces = {{[1] = wall}, {[1] = wall}, {[1] = wall}}};
     memcpy(mempcpy(spec.arguments, always, sizeof always), probed,
@@ -138,7 +138,7 @@ static yoke_status visit_mode(const int cells[3], const int mode[3], double scal
 
 yoke_status yoke_fdtd_mode_fill(const int cells[3], const int mode[3], double *const e[3])
 {
-    return visit_mode(cells, mode, 1, e, NULL);
+    return visit_mode(cells, mode, 1, e, nullptr);
 }
 
 /* H is 0 half a step before E is given, so that is when E peaks. */

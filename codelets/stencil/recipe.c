@@ -12,7 +12,7 @@ static struct yoke_item *find(struct yoke_items *items, const char *name)
     for (int i = 0; i < items->count; i++)
         if (strcmp(items->of[i].parameter->name, name) == 0)
             return &items->of[i];
-    return NULL;
+    return nullptr;
 }
 
 static struct yoke_items *items_for(struct yoke_recipe *recipe, enum yoke_parameter_kind kind)
@@ -21,14 +21,14 @@ static struct yoke_items *items_for(struct yoke_recipe *recipe, enum yoke_parame
            : kind == YOKE_PARAMETER_IN                                        ? &recipe->tables
            : kind == YOKE_PARAMETER_VALUE                                     ? &recipe->values
            : kind == YOKE_PARAMETER_REDUCTION || kind == YOKE_PARAMETER_TOTAL ? &recipe->reductions
-                                                                              : NULL;
+                                                                              : nullptr;
 }
 
 static struct yoke_item *find_any(struct yoke_recipe *recipe, const char *name)
 {
     struct yoke_items *lists[] = {&recipe->fields, &recipe->tables, &recipe->values,
                                   &recipe->reductions};
-    struct yoke_item *item = NULL;
+    struct yoke_item *item = nullptr;
     for (int i = 0; !item && i < COUNT_OF(lists); i++)
         item = find(lists[i], name);
     return item;
@@ -133,7 +133,7 @@ static yoke_status add_face(struct yoke_recipe *recipe, const struct yoke_face f
     int *code = &recipe->faces[axis][side];
     if ((face->kind == YOKE_FACE_PERIODIC) != (faces[!side].kind == YOKE_FACE_PERIODIC))
         return REFUSE("only one face along %c is periodic", "xyz"[axis]);
-    if ((face->kind == YOKE_FACE_RULE) != (face->rule != NULL))
+    if ((face->kind == YOKE_FACE_RULE) != (face->rule != nullptr))
         return REFUSE("a face along %c needs both YOKE_FACE_RULE and a rule, or neither",
                       "xyz"[axis]);
     switch (face->kind) {
@@ -232,7 +232,7 @@ static void share_boards(struct yoke_recipe *recipe)
 static yoke_status lay_out_settings(struct yoke_recipe *recipe)
 {
     size_t size = recipe->has_fixed_face ? sizeof(double[3][2]) : 0;
-    size_t alignment = recipe->has_fixed_face ? _Alignof(double) : 1;
+    size_t alignment = recipe->has_fixed_face ? alignof(double) : 1;
     for (int i = 0; i < recipe->values.count; i++) {
         struct yoke_item *value = &recipe->values.of[i];
         value->offset = roundup(size, (size_t)value->parameter->alignment);
@@ -247,7 +247,7 @@ static yoke_status lay_out_settings(struct yoke_recipe *recipe)
 
 yoke_status yoke_recipe_set(struct yoke_recipe *recipe, struct yoke_stencil_argument value)
 {
-    const struct yoke_item *item = value.name ? find(&recipe->values, value.name) : NULL;
+    const struct yoke_item *item = value.name ? find(&recipe->values, value.name) : nullptr;
     if (!item)
         return REFUSE("no stage has a YOKE_VALUE called '%s'", value.name ? value.name : "");
     if (!value.value || value.size != (size_t)item->parameter->size)
@@ -307,7 +307,7 @@ static yoke_status bind_all(struct yoke_recipe *recipe,
     for (int body = 0; body < recipe->body_count; body++)
         for (int i = 0; i < recipe->bodies[body]->parameter_count; i++) {
             const struct yoke_parameter *parameter = &recipe->bodies[body]->parameters[i];
-            bool is_missing = items_for(recipe, parameter->kind) != NULL;
+            bool is_missing = items_for(recipe, parameter->kind) != nullptr;
             for (int j = 0; is_missing && j < count; j++)
                 is_missing = strcmp(arguments[j].name, parameter->name) != 0;
             if (is_missing)

@@ -37,7 +37,7 @@ struct yoke_recipe {
     int faces[3][2]; /* As forms/pass.h gives them. */
     bool has_fixed_face;
     /* forms/cell.h's struct yoke_settings. */
-    _Alignas(16) char settings[YOKE_MAX_SETTING_BYTES];
+    alignas(16) char settings[YOKE_MAX_SETTING_BYTES];
     size_t settings_size;
 
     /* Along each axis: how far a whole step reaches, and the farthest that one stage does. */

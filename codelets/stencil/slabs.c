@@ -40,8 +40,8 @@ static yoke_status open_sites(const struct yoke_recipe *recipe,
                                        .least_depth = MIN(MAX(depth, 1), most),
                                        .most_depth = depth ? MIN(depth, most) : most};
         memcpy(site->size, recipe->size, sizeof site->size);
-        YOKE_TRY(yoke_machine_find_device(options->slab_count ? &options->slabs[slab].device : NULL,
-                                          &site->device));
+        YOKE_TRY(yoke_machine_find_device(
+            options->slab_count ? &options->slabs[slab].device : nullptr, &site->device));
     }
     return YOKE_OK;
 }

@@ -38,7 +38,7 @@ static void register_data(struct yoke_stencil *stencil)
         for (int piece = 0; piece < slabs->piece_count; piece++) {
             stencil->data[piece].buffers[i][0] = pieces[piece];
             stencil->data[piece].buffers[i][1] =
-                field->writers ? register_scratch(lengths[piece], field) : NULL;
+                field->writers ? register_scratch(lengths[piece], field) : nullptr;
         }
     }
     starpu_variable_data_register(&stencil->meeting, STARPU_MAIN_RAM,

@@ -295,14 +295,14 @@ static yoke_status make_kernel(FILE *out, char *const *text, const char *name,
 {
     if (!out || ferror(out) | fclose(out))
         return yoke_fail_no_memory();
-    return yoke_kernel_create(*text, name, NULL, kernel);
+    return yoke_kernel_create(*text, name, nullptr, kernel);
 }
 
 yoke_status yoke_stencil_make_kernel(const struct yoke_job_site *site,
                                      const struct yoke_tiling *tiling, unsigned stages,
                                      enum yoke_duty duty, struct yoke_kernel **kernel)
 {
-    AUTO_FREE char *text = NULL;
+    AUTO_FREE char *text = nullptr;
     size_t size;
     struct writer writer = {
         open_memstream(&text, &size), site, site->recipe, tiling, {0}, stages, duty};
@@ -317,7 +317,7 @@ yoke_status yoke_stencil_make_collector(const struct yoke_recipe *recipe,
                                         const struct yoke_item *reduction,
                                         struct yoke_kernel **kernel)
 {
-    AUTO_FREE char *text = NULL;
+    AUTO_FREE char *text = nullptr;
     size_t size;
     FILE *out = open_memstream(&text, &size);
     if (out) {

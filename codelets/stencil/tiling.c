@@ -27,7 +27,7 @@ static yoke_status check_tile(const struct yoke_job_site *site, struct yoke_tili
         teams *= yoke_count_tiles(site, axis, *extent, tiling->depth);
         if (!teams)
             return REFUSE("along %c, a tile of %d is all halo at a depth of %d", "xyz"[axis],
-                          *extent, tiling -> depth);
+                          *extent, tiling->depth);
     }
     if (tiling->form == YOKE_FORM_RESIDENT && teams > site->device->teams.units)
         return REFUSE("%s holds %d resident tiles, not %.0f", site->device->name,

@@ -23,7 +23,7 @@ static void *take_shares(void *argument)
     struct pass *pass = argument;
     for (int64_t row; (row = atomic_fetch_add(&pass->next_row, pass->share)) < pass->rows;)
         pass->job(pass->context, row, MIN(row + pass->share, pass->rows));
-    return NULL;
+    return nullptr;
 }
 
 void yoke_for_rows(const void *context, int64_t rows, int64_t width, row_job *job)

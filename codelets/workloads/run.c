@@ -169,7 +169,7 @@ static yoke_status repeat_loop(struct run *run)
     }
     struct yoke_recording *loop;
     YOKE_TRY(yoke_record(submit_loop, run, YOKE_BRANCHED, &loop));
-    const yoke_status status = yoke_replay(loop, repeats, NULL);
+    const yoke_status status = yoke_replay(loop, repeats, nullptr);
     yoke_recording_destroy(loop);
     return status;
 }

@@ -103,12 +103,12 @@ static yoke_status map_fields(struct yoke_workload *workload)
     for (const struct field *field = workload->fields; field->name; field++)
         workload->bytes += host_bytes(field);
     char *next =
-        mmap(NULL, workload->bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        mmap(nullptr, workload->bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (next == MAP_FAILED)
         return yoke_fail_no_memory();
     workload->memory = next;
     for (struct field *field = workload->fields; field->name; next += host_bytes(field++))
-        field->host = field->role == SCRATCH ? NULL : next;
+        field->host = field->role == SCRATCH ? nullptr : next;
     return YOKE_OK;
 }
 

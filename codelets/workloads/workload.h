@@ -18,7 +18,7 @@ struct field {
     void *host;
 };
 
-#define FIELD(...) ((struct field){__VA_ARGS__, NULL})
+#define FIELD(...) ((struct field){__VA_ARGS__, nullptr})
 
 /* A whole field ignores `part`. */
 struct use {

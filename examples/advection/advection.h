@@ -19,5 +19,5 @@ static inline yoke_status create_advection(starpu_data_handle_t u, int side,
         .size = {side, side},
         .faces = {{wrap, wrap}, {wrap, wrap}},
         .arguments = {YOKE_DATA("u", u), YOKE_NAMED(cx), YOKE_NAMED(cy)}};
-    return yoke_stencil_create(&spec, NULL, stencil);
+    return yoke_stencil_create(&spec, nullptr, stencil);
 }

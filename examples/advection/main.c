@@ -36,7 +36,7 @@ static double error_on(int side)
 
 int main(void)
 {
-    must(yoke_init(NULL));
+    must(yoke_init(nullptr));
     const double coarse = error_on(100), fine = error_on(200), order = log2(coarse / fine);
     printf("the error fell from %.2g to %.2g, which is order %.2f; theory gives 2\n", coarse, fine,
            order);

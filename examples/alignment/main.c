@@ -31,7 +31,7 @@ int main(void)
     for (int j = 0; j < COLUMNS; j++)
         b[j] = "ACGT"[lrand48() % 4];
 
-    must(yoke_init(NULL));
+    must(yoke_init(nullptr));
     const struct alignment job = {ROWS,
                                   COLUMNS,
                                   share(a, ROWS, 1),

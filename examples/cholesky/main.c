@@ -25,10 +25,10 @@ int main(void)
         }
     }
 
-    must(yoke_init(NULL));
-    must(yoke_dpotrf_vbatched(YOKE_LOWER, orders, matrices, orders, info, COUNT, NULL));
+    must(yoke_init(nullptr));
+    must(yoke_dpotrf_vbatched(YOKE_LOWER, orders, matrices, orders, info, COUNT, nullptr));
     must(yoke_dpotrs_vbatched(YOKE_LOWER, orders, 1, matrices, orders, loads, orders, info, COUNT,
-                              NULL));
+                              nullptr));
     must(yoke_shutdown());
 
     /* Each chain hangs in a parabola. */

@@ -22,7 +22,7 @@ int main(void)
         heat[0][i] = fmax(1 - pow(i * dx - 6, 2) / 6, 0); /* At time 1. */
     }
 
-    must(yoke_init(NULL));
+    must(yoke_init(nullptr));
     const struct yoke_matrix matrix = {.rows = CELLS,
                                        .row_starts = share(starts, CELLS + 1, sizeof(int)),
                                        .columns = share(columns, 3UL * CELLS, sizeof(int)),
@@ -38,7 +38,7 @@ int main(void)
         must(yoke_task_insert(&assemble, YOKE_RANGE(CELLS), STARPU_R, u[step % 2], STARPU_W,
                               matrix.values, YOKE_ARG(rate), 0));
         must(yoke_solver_update(solver, matrix.values));
-        must(yoke_solver_solve(solver, u[step % 2], u[1 - step % 2], NULL, &report));
+        must(yoke_solver_solve(solver, u[step % 2], u[1 - step % 2], nullptr, &report));
     }
 
     yoke_solver_destroy(solver);

@@ -10,7 +10,7 @@ enum { CELLS = 4096, STEPS = 10000 };
 
 int main(void)
 {
-    if (yoke_init(NULL)) {
+    if (yoke_init(nullptr)) {
         fprintf(stderr, "%s\n", yoke_last_error());
         return 1;
     }

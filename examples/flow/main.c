@@ -32,7 +32,7 @@ static float settle(double radius)
 
 int main(void)
 {
-    must(yoke_init(NULL));
+    must(yoke_init(nullptr));
     const double open = settle(0), obstructed = settle(5);
     must(yoke_shutdown());
 

@@ -20,7 +20,7 @@ static double area_of(starpu_data_handle_t field, const double *u)
 
 int main(void)
 {
-    must(yoke_init(NULL));
+    must(yoke_init(nullptr));
     double *u = allocate((size_t)SIDE * SIDE, sizeof *u);
     /* The drop is centred on a corner, so it lies across all four faces. */
     for (int y = 0; y < SIDE; y++)
@@ -30,7 +30,7 @@ int main(void)
     starpu_data_handle_t field = share(u, (size_t)SIDE * SIDE, sizeof *u);
 
     struct yoke_stencil *stencil;
-    must(create_phases(field, SIDE, NULL, &stencil));
+    must(create_phases(field, SIDE, nullptr, &stencil));
     const double before = area_of(field, u);
     must(yoke_stencil_advance(stencil, STEPS));
     const double rate = (before - area_of(field, u)) / (STEPS * PHASES_DT);

@@ -11,7 +11,7 @@ int main(void)
     for (int i = 0; i < COUNT; i++)
         in[i] = i % 101 - 45;
 
-    must(yoke_init(NULL));
+    must(yoke_init(nullptr));
     starpu_data_handle_t source = share(in, COUNT, sizeof *in);
     starpu_data_handle_t target = share(out, COUNT, sizeof *out), totals;
     starpu_vector_data_register(&totals, -1, 0, (uint32_t)scan_tile_count(COUNT), sizeof(int));

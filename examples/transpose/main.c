@@ -11,7 +11,7 @@ int main(void)
     for (int i = 0; i < CELLS; i++)
         in[i] = (float)i;
 
-    must(yoke_init(NULL));
+    must(yoke_init(nullptr));
     starpu_data_handle_t source = share(in, CELLS, sizeof *in);
     starpu_data_handle_t target = share(out, CELLS, sizeof *out);
     must(submit_transpose(source, target, ROWS, COLUMNS));

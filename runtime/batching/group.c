@@ -40,8 +40,8 @@ static struct {
     atomic_int unfinished, running;
     atomic_size_t bytes;
     /* A lingering worker polls `waits`, which must not slow the counting of inserts. */
-    _Alignas(128) atomic_uint_fast64_t waits;
-    _Alignas(128) atomic_uint_fast64_t inserts;
+    alignas(128) atomic_uint_fast64_t waits;
+    alignas(128) atomic_uint_fast64_t inserts;
     _Atomic double inserted_at; /* Roughly; or 0 once that thread waits. */
 } groups;
 
@@ -163,7 +163,7 @@ static void run_group(void *interfaces[], void *argument)
     YOKE_COUNT(tasks, 1);
     YOKE_COUNT(groups, 1);
     yoke_defer_failure(yoke_run_here(&group->sequence));
-    group->sequence.bindings = NULL;
+    group->sequence.bindings = nullptr;
 }
 
 static void finish_group(void *argument)
@@ -275,7 +275,7 @@ static yoke_status submit(struct group *group, const struct yoke_arguments *argu
     groups.submitting = make_task(group, where);
     groups.surprised = false;
     const yoke_status status = yoke_task_submit(groups.submitting);
-    groups.submitting = NULL;
+    groups.submitting = nullptr;
     if (status == YOKE_OK)
         yoke_ledger_commit(&groups.ledger, &group->entry, groups.surprised);
     return status;
@@ -289,7 +289,7 @@ yoke_status yoke_group_open(const struct yoke_arguments *arguments, uint32_t whe
         groups.spares = group->next_spare;
     else
         group = calloc(1, sizeof *group);
-    groups.unfinished += group != NULL;
+    groups.unfinished += group != nullptr;
     const yoke_status status = group ? submit(group, arguments, where) : yoke_fail_no_memory();
     if (group && status != YOKE_OK)
         recycle_group(group);

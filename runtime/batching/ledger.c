@@ -164,19 +164,19 @@ static void find_gates(struct yoke_ledger *ledger, struct yoke_entry *entry)
 static struct yoke_entry *covering_entry(struct yoke_ledger *ledger,
                                          const struct yoke_request *request, uint8_t *slots)
 {
-    const struct yoke_hold *writer = NULL;
+    const struct yoke_hold *writer = nullptr;
     for (int i = 0; !writer && i < request->count; i++)
         if (request->accesses[i].mode & YOKE_WRITE)
             writer = writer_of(ledger, request->accesses[i].handle);
     if (!writer ||
         memcmp(&writer->entry->placement, &request->placement, sizeof request->placement) != 0)
-        return NULL;
+        return nullptr;
 
     for (int i = 0; i < request->count; i++) {
         const int slot = slot_of(writer->entry, request->accesses[i].handle);
         if (slot < 0 ||
             request->accesses[i].mode & ~writer->entry->holds[slot].declared.mode & YOKE_WRITE)
-            return NULL;
+            return nullptr;
         slots[i] = (uint8_t)slot;
     }
     return writer->entry;
@@ -186,7 +186,7 @@ struct yoke_entry *yoke_ledger_find(struct yoke_ledger *ledger, const struct yok
                                     uint8_t *slots)
 {
     struct yoke_entry *entry = covering_entry(ledger, request, slots);
-    return entry && entry->open ? entry : NULL;
+    return entry && entry->open ? entry : nullptr;
 }
 
 void yoke_ledger_join(struct yoke_entry *entry, const struct yoke_request *request,
@@ -206,7 +206,7 @@ static uint64_t previous_turn(struct yoke_ledger *ledger, const struct yoke_requ
     uint64_t hash = (uintptr_t)request->kernel;
     for (int i = 0; i < request->count; i++)
         hash = hash_word(hash, (uintptr_t)request->accesses[i].handle);
-    __typeof__(*ledger->seen) *seen = &ledger->seen[hash % YOKE_LEDGER_BUCKETS];
+    typeof(*ledger->seen) *seen = &ledger->seen[hash % YOKE_LEDGER_BUCKETS];
     const bool recent = seen->hash == hash && seen->serial > ledger->horizon &&
                         ledger->serial - seen->serial <= MAX_PERIOD;
     const uint64_t turn = recent ? seen->serial : 0;

@@ -8,7 +8,6 @@
 
 #include "yoke/language/types.h"
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <sys/queue.h>

@@ -6,7 +6,7 @@
 /* A replay waits for the device after so many launches, which bounds what a driver has queued. */
 enum { LAUNCHES_AHEAD = 4096 };
 
-_Thread_local struct yoke_recording *yoke_current_recording;
+thread_local struct yoke_recording *yoke_current_recording;
 
 yoke_status yoke_record_begin(enum yoke_order order)
 {
@@ -93,7 +93,7 @@ static yoke_status make_sequence(struct yoke_recording *recording)
     }
     if (!yoke_sequence_repeat(sequence, LAUNCHES_AHEAD))
         return yoke_fail_no_memory();
-    sequence->footprints = recording->order == YOKE_BRANCHED ? recording->footprints : NULL;
+    sequence->footprints = recording->order == YOKE_BRANCHED ? recording->footprints : nullptr;
     recording->is_whole = true;
     return YOKE_OK;
 }
@@ -101,7 +101,7 @@ static yoke_status make_sequence(struct yoke_recording *recording)
 yoke_status yoke_record_end(struct yoke_recording **recorded)
 {
     struct yoke_recording *recording = yoke_current_recording;
-    yoke_current_recording = NULL;
+    yoke_current_recording = nullptr;
     if (!recording)
         return yoke_fail(YOKE_INVALID, "this thread is not recording");
     const yoke_status status = recorded
@@ -122,7 +122,7 @@ yoke_status yoke_record(yoke_status (*submit)(void *context), void *context, enu
     if (status == YOKE_OK)
         return yoke_record_end(recording);
     yoke_recording_destroy(yoke_current_recording);
-    yoke_current_recording = NULL;
+    yoke_current_recording = nullptr;
     return status;
 }
 

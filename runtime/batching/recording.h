@@ -20,7 +20,7 @@ struct yoke_recording {
 };
 
 /* What this thread is recording, or NULL. */
-extern _Thread_local struct yoke_recording *yoke_current_recording;
+extern thread_local struct yoke_recording *yoke_current_recording;
 
 yoke_status yoke_recording_add(struct yoke_recording *recording,
                                const struct yoke_arguments *arguments);

@@ -47,7 +47,7 @@ static yoke_status run_rounds(const struct replay *replay, struct yoke_binding *
     const struct yoke_recording *recording = replay->recording;
     struct yoke_sequence sequence = recording->sequence;
     sequence.bindings = bindings;
-    sequence.stop = replay->stop_slot < 0 ? NULL : &bindings[replay->stop_slot];
+    sequence.stop = replay->stop_slot < 0 ? nullptr : &bindings[replay->stop_slot];
     if (replay->rounds == 1 && recording->order == YOKE_BRANCHED && recording->has_priorities)
         sequence.priorities = recording->priorities;
     for (long done = 0;;) {

@@ -26,7 +26,7 @@ bool yoke_sequence_append(struct yoke_sequence *sequence, struct yoke_kernel_sta
 
     /* In a loop, the call that follows the last one is the likeliest. */
     uint32_t index = sequence->length ? sequence->launches[sequence->length - 1].call : 0;
-    struct yoke_call *call = NULL;
+    struct yoke_call *call = nullptr;
     for (uint32_t tried = 0; !call && tried < sequence->call_count; tried++) {
         index = index + 1 < sequence->call_count ? index + 1 : 0;
         struct yoke_call *known = &sequence->calls[index];

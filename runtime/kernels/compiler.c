@@ -31,7 +31,7 @@ static yoke_status compile_and_store(const struct yoke_compiler *compiler, const
 yoke_status yoke_compile(const struct yoke_compiler *compiler, const char *text,
                          struct yoke_blob *binary)
 {
-    const char *key[] = {compiler->target, compiler->options, text, NULL};
+    const char *key[] = {compiler->target, compiler->options, text, nullptr};
     if (load(compiler, key, binary))
         return YOKE_OK;
     const int lock = yoke_cache_lock(key);

@@ -23,8 +23,8 @@ static int run_words(const char *command, const char *const extra[], const char 
     int count = 0;
     AUTO_FREE char *words = strdup(command);
     char *rest;
-    for (char *word = words ? strtok_r(words, " \t", &rest) : NULL; word && count < MAX_WORDS;
-         word = strtok_r(NULL, " \t", &rest))
+    for (char *word = words ? strtok_r(words, " \t", &rest) : nullptr; word && count < MAX_WORDS;
+         word = strtok_r(nullptr, " \t", &rest))
         argv[count++] = word;
     do
         argv[count++] = *extra;
@@ -36,8 +36,9 @@ static yoke_status compile_to(const struct yoke_compiler *compiler, const char *
                               const char *path, struct yoke_blob *binary)
 {
     struct yoke_blob log;
-    const int status = run_words(
-        compiler->options, (const char *[]){"-x", "c", "-", "-o", path, "-lm", NULL}, text, &log);
+    const int status =
+        run_words(compiler->options, (const char *[]){"-x", "c", "-", "-o", path, "-lm", nullptr},
+                  text, &log);
     AUTO_FREE char *said = log.data;
     if (status < 0)
         return yoke_fail(YOKE_SYSTEM_ERROR,
@@ -67,12 +68,13 @@ yoke_status yoke_host_compiler_open(struct yoke_compiler *compiler, const char *
                                     const char *flags)
 {
     const char *program = getenv_or("YOKE_CC", "cc");
+    /* Kernels must be OpenCL C too, and a compute node's compiler may be older than ours. */
     char *command;
     if (asprintf(&command, "%s -std=gnu11 -shared -fPIC -Werror=implicit-function-declaration %s",
                  program, flags) < 0)
         return yoke_fail_no_memory();
     struct yoke_blob version;
-    run_words(program, (const char *[]){"--version", NULL}, "", &version);
+    run_words(program, (const char *[]){"--version", nullptr}, "", &version);
     *compiler = (struct yoke_compiler){
         .target = target, .options = command, .version = version.data, .compile = compile};
     return YOKE_OK;

@@ -14,7 +14,7 @@
 /* Has the C compiler work out the parameters, as it does at build time for an embedded kernel. */
 static yoke_status describe(struct yoke_made_kernel *made, const char *name)
 {
-    AUTO_FREE char *text = NULL;
+    AUTO_FREE char *text = nullptr;
     YOKE_TRY(yoke_text_for_description(made->kernel.defines, made->kernel.source, &text));
     struct utsname system;
     uname(&system);
@@ -81,8 +81,8 @@ yoke_status yoke_kernel_create(const char *source, const char *name, const char 
 yoke_status yoke_kernel_specialize(const struct yoke_kernel *base, const char *const defines[],
                                    struct yoke_kernel **kernel)
 {
-    return create(base ? base->source : NULL, base ? base->name : NULL, base ? base->defines : "",
-                  defines, kernel);
+    return create(base ? base->source : nullptr, base ? base->name : nullptr,
+                  base ? base->defines : "", defines, kernel);
 }
 
 yoke_status yoke_kernel_wrap(struct starpu_codelet *codelet, struct yoke_kernel **kernel)
@@ -107,7 +107,7 @@ static _Atomic(struct yoke_made_kernel *) condemned;
 
 void yoke_kernels_wait_and_sweep(void)
 {
-    struct yoke_made_kernel *made = atomic_exchange(&condemned, NULL);
+    struct yoke_made_kernel *made = atomic_exchange(&condemned, nullptr);
     starpu_task_wait_for_all();
     while (made) {
         struct yoke_made_kernel *next = made->next_condemned;
@@ -160,6 +160,6 @@ struct yoke_cost yoke_launch_cost(const struct yoke_kernel *kernel, const void *
 
 struct yoke_cost yoke_kernel_cost(const struct yoke_kernel *kernel, struct yoke_range range)
 {
-    _Alignas(YOKE_FRAME_ALIGNMENT) char frame[YOKE_MAX_FRAME] = {0};
+    alignas(YOKE_FRAME_ALIGNMENT) char frame[YOKE_MAX_FRAME] = {0};
     return yoke_launch_cost(kernel, memcpy(frame, &range, sizeof range));
 }

@@ -20,5 +20,5 @@ struct yoke_cost yoke_launch_cost(const struct yoke_kernel *kernel, const void *
 /* The hand-written codelet behind a kernel, or NULL. */
 static inline struct starpu_codelet *yoke_kernel_wrapped(const struct yoke_kernel *kernel)
 {
-    return kernel->source ? NULL : ((const struct yoke_made_kernel *)kernel)->wrapped;
+    return kernel->source ? nullptr : ((const struct yoke_made_kernel *)kernel)->wrapped;
 }

@@ -133,7 +133,7 @@ yoke_status yoke_layout_build(const struct yoke_kernel *kernel, struct yoke_layo
     if (layout->together && (!layout->team || layout->reduction_count))
         return REFUSE("YOKE_TOGETHER needs YOKE_TEAM, and no reduction");
 
-    size_t alignment = _Alignof(struct yoke_range);
+    size_t alignment = alignof(struct yoke_range);
     for (int i = 0; i < layout->value_count; i++)
         alignment = MAX(alignment, (size_t)layout->values[i].parameter->alignment);
     layout->frame_size = roundup(layout->frame_size, alignment);

@@ -7,7 +7,6 @@
 #include "yoke/language/signature.h"
 #include "yoke/status.h"
 
-#include <stdbool.h>
 #include <stddef.h>
 
 enum {

@@ -6,12 +6,12 @@
 const struct yoke_override *yoke_override_find(const struct yoke_device *device, const char *kernel)
 {
     if (yoke_machine.options.no_overrides)
-        return NULL;
+        return nullptr;
     for (const struct yoke_override *const *entry = device->backend->overrides; *entry; entry++)
         if (strcmp((*entry)->kernel, kernel) == 0 &&
             (!(*entry)->serves || (*entry)->serves(device)))
             return *entry;
-    return NULL;
+    return nullptr;
 }
 
 yoke_status yoke_override_call(const struct yoke_device *device,

@@ -29,7 +29,7 @@ static yoke_status fill_state(struct yoke_kernel_state *state)
         state->uses_scratch = state->layout.reduction_count;
         for (int i = 0; i < yoke_machine.device_count; i++) {
             state->overrides[i] = yoke_override_find(&yoke_machine.devices[i], state->kernel->name);
-            state->has_host_function |= state->overrides[i] != NULL;
+            state->has_host_function |= state->overrides[i] != nullptr;
             state->uses_scratch |= state->overrides[i] && state->overrides[i]->uses_scratch;
         }
         return YOKE_OK;
@@ -103,7 +103,7 @@ static yoke_status load_on(struct yoke_kernel_state *state, struct yoke_device *
         return YOKE_OK;
     /* A graph may be given more teams than a launch has, and those would never come. */
     state->escapes_capture |= state->layout.together;
-    AUTO_FREE char *text = NULL;
+    AUTO_FREE char *text = nullptr;
     YOKE_TRY(yoke_text_for_backend(state->kernel, &state->layout, device->backend,
                                    !yoke_machine.options.no_fma, &text));
     struct yoke_blob binary = {0};
@@ -151,7 +151,7 @@ void yoke_programs_unload(struct yoke_kernel *kernel)
             (state->overrides[i] ? state->overrides[i]->unload
                                  : yoke_machine.devices[i].backend->unload)(state->programs[i]);
     LIST_REMOVE(state, link);
-    kernel->state = NULL;
+    kernel->state = nullptr;
     pthread_mutex_unlock(&lock);
     free(state);
 }

@@ -13,7 +13,7 @@ static yoke_status finish(FILE *stream, char **text)
     if (stream && !(ferror(stream) | fclose(stream)))
         return YOKE_OK;
     free(*text);
-    *text = NULL;
+    *text = nullptr;
     return yoke_fail_no_memory();
 }
 
@@ -24,7 +24,8 @@ static bool includes_standard_header(const char *line)
     if (sscanf(line, "%*[ \t#]include%*[ \t<]%15[a-z].h>", name) != 1)
         return false;
     snprintf(listed, sizeof listed, " %s ", name);
-    return strstr(" float limits math stdbool stddef stdint stdio stdlib tgmath ", listed) != NULL;
+    return strstr(" float limits math stdbool stddef stdint stdio stdlib tgmath ", listed) !=
+           nullptr;
 }
 
 static void write_source(FILE *out, const char *defines, const char *source)
@@ -127,7 +128,7 @@ yoke_status yoke_text_for_backend(const struct yoke_kernel *kernel,
                                   const struct yoke_backend *backend, bool fma, char **text)
 {
     size_t size;
-    *text = NULL;
+    *text = nullptr;
     FILE *out = open_memstream(text, &size);
     if (!out)
         return finish(out, text);
@@ -170,7 +171,7 @@ yoke_status yoke_text_for_backend(const struct yoke_kernel *kernel,
 yoke_status yoke_text_for_description(const char *defines, const char *source, char **text)
 {
     size_t size;
-    *text = NULL;
+    *text = nullptr;
     FILE *out = open_memstream(text, &size);
     if (out) {
         fprintf(out, "#define YOKE_SUFFIX _yoke\n%s\n", yoke_describe_text);
@@ -187,7 +188,7 @@ yoke_status yoke_text_for_defines(const char *earlier, const char *const defines
             return yoke_fail(YOKE_INVALID, "a define is NAME or NAME=value on one line, not '%s'",
                              defines[i]);
     size_t size;
-    *text = NULL;
+    *text = nullptr;
     FILE *out = open_memstream(text, &size);
     if (!out)
         return finish(out, text);

@@ -11,7 +11,7 @@ struct yoke_job {
     struct yoke_worker *helpers[STARPU_MAXCPUS];
     /* Each thread writes its own line and reads the others', so a barrier is one hop long. */
     struct {
-        _Alignas(128) atomic_uint count;
+        alignas(128) atomic_uint count;
     } arrivals[STARPU_MAXCPUS];
 };
 
@@ -39,7 +39,7 @@ void yoke_crew_serve(struct yoke_worker *worker)
     if (!job)
         return;
     job->work(job->argument, job, worker->rank, job->size);
-    worker->job = NULL;
+    worker->job = nullptr;
     yoke_worker_stay_awake(worker);
 }
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <starpu.h>
-#include <stdbool.h>
 
 struct yoke_ticket {
     struct starpu_task *task;

@@ -25,18 +25,20 @@ static void see_wait_for_both(unsigned context)
     yoke_groups_see_wait();
 }
 
-#define GREEDY_HOOKS                                                                          \
-    YOKE_QUEUE_HOOKS, .init_sched = yoke_greedy_start, .deinit_sched = yoke_greedy_stop,      \
-                      .push_task = yoke_greedy_push, .pop_task = yoke_greedy_pop,             \
-                      .pre_exec_hook = yoke_greedy_see_start, .post_exec_hook = yoke_greedy_see_end
+#define GREEDY_HOOKS                                                                     \
+    YOKE_QUEUE_HOOKS, .init_sched = yoke_greedy_start, .deinit_sched = yoke_greedy_stop, \
+        .push_task = yoke_greedy_push, .pop_task = yoke_greedy_pop,                      \
+        .pre_exec_hook = yoke_greedy_see_start, .post_exec_hook = yoke_greedy_see_end
 
 struct starpu_sched_policy yoke_default_policy = {
     GREEDY_HOOKS, .submit_hook = see_task_for_both, .do_schedule = see_wait_for_both,
-    .policy_name = "yoke", .policy_description = "the default: greedy placement of graph-batch's groups"};
+    .policy_name = "yoke",
+    .policy_description = "the default: greedy placement of graph-batch's groups"};
 
 struct starpu_sched_policy yoke_greedy_policy = {
     GREEDY_HOOKS, .submit_hook = yoke_greedy_see_task, .do_schedule = yoke_greedy_see_wait,
-    .policy_name = "greedy", .policy_description = "places each task near its data, and learns its time as it runs"};
+    .policy_name = "greedy",
+    .policy_description = "places each task near its data, and learns its time as it runs"};
 
 struct starpu_sched_policy yoke_graph_batch_policy = {
     YOKE_QUEUE_HOOKS,

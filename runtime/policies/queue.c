@@ -88,7 +88,7 @@ void yoke_queue_rouse(int worker)
 bool yoke_queue_can_run(int worker, struct starpu_task *task)
 {
     return yoke_workers.all[worker].member &&
-           starpu_worker_can_execute_task_first_impl((unsigned)worker, task, NULL);
+           starpu_worker_can_execute_task_first_impl((unsigned)worker, task, nullptr);
 }
 
 int yoke_queue_load(int worker)
@@ -100,7 +100,7 @@ int yoke_queue_load(int worker)
 static struct yoke_heap *next_heap(int worker)
 {
     const unsigned kind = 1U << yoke_workers.all[worker].kind;
-    struct yoke_heap *best = queue.own[worker].count ? &queue.own[worker] : NULL;
+    struct yoke_heap *best = queue.own[worker].count ? &queue.own[worker] : nullptr;
     for (unsigned class = queue.kinds; class; class = (class - 1) & queue.kinds) {
         struct yoke_heap *heap = &queue.shared[class];
         if (class & kind && heap->count &&
@@ -112,7 +112,7 @@ static struct yoke_heap *next_heap(int worker)
 
 bool yoke_queue_has_work_for(int worker)
 {
-    return next_heap(worker) != NULL;
+    return next_heap(worker) != nullptr;
 }
 
 /* The caller's caches are warm, and a worker that is still awake starts sooner. */
@@ -194,17 +194,17 @@ int yoke_queue_push(struct starpu_task *task, int worker)
 /* StarPU does not report the end of its internal tasks, so those are not counted. */
 static void count_in_flight(struct yoke_worker *worker, struct starpu_task *task)
 {
-    task->sched_data = task->no_submitorder ? NULL : worker;
+    task->sched_data = task->no_submitorder ? nullptr : worker;
     worker->in_flight += !task->no_submitorder;
 }
 
 static struct starpu_task *take(int self)
 {
     struct yoke_worker *worker = &yoke_workers.all[self];
-    struct starpu_task *task = NULL;
+    struct starpu_task *task = nullptr;
     yoke_workers_lock();
     if (worker->state != YOKE_WORKER_HIRED) {
-        struct yoke_heap *heap = worker->member ? next_heap(self) : NULL;
+        struct yoke_heap *heap = worker->member ? next_heap(self) : nullptr;
         if (heap) {
             worker->state = YOKE_WORKER_BUSY;
             worker->queued -= heap == &queue.own[self];
@@ -224,7 +224,7 @@ struct starpu_task *yoke_queue_pop(unsigned context)
     (void)context;
     const int self = starpu_worker_get_id();
     struct yoke_worker *worker = &yoke_workers.all[self];
-    struct starpu_task *task = NULL;
+    struct starpu_task *task = nullptr;
     starpu_worker_relax_on(); /* Others may push to this worker while it waits. */
     yoke_worker_check_in(worker);
     if (worker->state != YOKE_WORKER_IDLE && worker->state != YOKE_WORKER_HIRED)
@@ -267,7 +267,7 @@ void yoke_queue_see_end(struct starpu_task *task, unsigned context)
     struct yoke_worker *worker = task->sched_data;
     if (worker < yoke_workers.all || worker >= yoke_workers.all + yoke_workers.count)
         return;
-    task->sched_data = NULL;
+    task->sched_data = nullptr;
     worker->in_flight--;
     /* It is about to release the task's successors, and may take the first itself. */
     enum yoke_worker_state busy = YOKE_WORKER_BUSY;

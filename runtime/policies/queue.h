@@ -5,7 +5,6 @@
 #pragma once
 
 #include <starpu.h>
-#include <stdbool.h>
 
 enum { YOKE_ANY_WORKER = -1 };
 

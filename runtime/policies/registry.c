@@ -15,7 +15,7 @@ static struct starpu_sched_policy *const own_policies[] = {
 static struct starpu_sched_policy *policy_at(int index)
 {
     if (index < COUNT_OF(own_policies))
-        return index < 0 ? NULL : own_policies[index];
+        return index < 0 ? nullptr : own_policies[index];
     struct starpu_sched_policy **stock = starpu_sched_get_predefined_policies();
     for (index -= COUNT_OF(own_policies); *stock && index > 0; index--)
         stock++;
@@ -29,7 +29,7 @@ bool yoke_scheduler_at(int index, struct yoke_scheduler_info *info)
         *info = (struct yoke_scheduler_info){policy->policy_name, policy->policy_description,
                                              yoke_policy_batches(policy),
                                              index < COUNT_OF(own_policies)};
-    return policy != NULL;
+    return policy != nullptr;
 }
 
 static yoke_status prepare_own_policy(void)
@@ -43,8 +43,8 @@ struct starpu_sched_policy *yoke_scheduler_policy(const char *name)
 {
     for (int i = 0; name && i < COUNT_OF(own_policies); i++)
         if (strcmp(own_policies[i]->policy_name, name) == 0)
-            return prepare_own_policy() == YOKE_OK ? own_policies[i] : NULL;
-    return NULL;
+            return prepare_own_policy() == YOKE_OK ? own_policies[i] : nullptr;
+    return nullptr;
 }
 
 yoke_status yoke_scheduler_find(const char *name, struct starpu_sched_policy **policy)
@@ -56,12 +56,12 @@ yoke_status yoke_scheduler_find(const char *name, struct starpu_sched_policy **p
         snprintf(strchr(names, '\0'), sizeof names - strlen(names), "%s%s", i ? ", " : "",
                  (*policy)->policy_name);
     }
-    if (getenv_or("STARPU_SCHED_LIB", NULL))
+    if (getenv_or("STARPU_SCHED_LIB", nullptr))
         return YOKE_OK;
     return yoke_fail(YOKE_INVALID, "unknown scheduler '%s'; the schedulers are: %s", name, names);
 }
 
 const char *yoke_scheduler_name(void)
 {
-    return yoke_machine.running ? starpu_sched_get_sched_policy_in_ctx(0)->policy_name : NULL;
+    return yoke_machine.running ? starpu_sched_get_sched_policy_in_ctx(0)->policy_name : nullptr;
 }

@@ -40,7 +40,7 @@ void yoke_workers_start(void)
 
 void yoke_worker_check_in(struct yoke_worker *worker)
 {
-    static _Thread_local struct yoke_worker *first_of_thread;
+    static thread_local struct yoke_worker *first_of_thread;
     if (YOKE_SIMULATED)
         return;
     const int core = sched_getcpu();
@@ -69,7 +69,7 @@ static bool leave(cpu_set_t *taken)
 
 void yoke_workers_make_way(void)
 {
-    static _Thread_local double moved_at;
+    static thread_local double moved_at;
     if (YOKE_SIMULATED || starpu_worker_get_id() >= 0)
         return;
     cpu_set_t taken;
@@ -135,7 +135,7 @@ static void sleep_until_rung(struct yoke_worker *driver, double seconds)
 
 void yoke_worker_rest(struct yoke_worker *worker, bool may_sleep)
 {
-    static _Thread_local unsigned turns;
+    static thread_local unsigned turns;
     if (YOKE_SIMULATED)
         return;
     struct yoke_worker *driver = worker->driver;

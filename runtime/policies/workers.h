@@ -11,7 +11,6 @@
 
 #include <starpu.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 
 enum yoke_worker_state {
     YOKE_WORKER_BUSY,      /* It will look at the queues before it rests. */
@@ -21,7 +20,7 @@ enum yoke_worker_state {
 };
 
 struct yoke_worker {
-    _Alignas(64) _Atomic enum yoke_worker_state state; /* Changed under the lock. */
+    alignas(64) _Atomic enum yoke_worker_state state; /* Changed under the lock. */
     _Atomic(struct yoke_job *) job;
     int rank; /* In its job. */
     enum starpu_worker_archtype kind;
@@ -31,7 +30,7 @@ struct yoke_worker {
 
     /* One thread may drive several workers. The first of them holds what follows. */
     _Atomic(struct yoke_worker *) driver;
-    _Alignas(64) atomic_uint rings;
+    alignas(64) atomic_uint rings;
     atomic_bool asleep;
     unsigned rings_seen;
     double active_at;

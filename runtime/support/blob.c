@@ -10,7 +10,7 @@
 bool yoke_blob_allocate(struct yoke_blob *blob, size_t size)
 {
     *blob = (struct yoke_blob){calloc(size + 1, 1), size};
-    return blob->data != NULL;
+    return blob->data != nullptr;
 }
 
 bool yoke_blob_read(int file, struct yoke_blob *blob)
@@ -21,7 +21,7 @@ bool yoke_blob_read(int file, struct yoke_blob *blob)
     if (pread(file, blob->data, blob->size, 0) == status.st_size)
         return true;
     free(blob->data);
-    blob->data = NULL;
+    blob->data = nullptr;
     return false;
 }
 

@@ -1,7 +1,6 @@
 /* Bytes on the heap, and in files. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 
 /* `data` is from malloc(), and has a zero after its `size` bytes. */

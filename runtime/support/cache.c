@@ -20,8 +20,8 @@ struct seal {
 /* Makes the folder if need be. One that others can write could feed us code, so it is not used. */
 static bool find_folder(char path[PATH_MAX])
 {
-    const char *chosen = getenv_or("YOKE_CACHE_DIR", NULL);
-    const char *caches = getenv_or("XDG_CACHE_HOME", NULL), *home = getenv_or("HOME", NULL);
+    const char *chosen = getenv_or("YOKE_CACHE_DIR", nullptr);
+    const char *caches = getenv_or("XDG_CACHE_HOME", nullptr), *home = getenv_or("HOME", nullptr);
     const char *base = chosen ? chosen : caches ? caches : home;
     const char *below = chosen ? "" : caches ? "yoke/" : ".cache/yoke/";
     if (!base || snprintf(path, PATH_MAX, "%s/%s", base, below) >= PATH_MAX - 64)

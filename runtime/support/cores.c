@@ -11,9 +11,9 @@ void yoke_run_on_cores(void *(*work)(void *), void *argument, size_t values)
     const size_t wanted = MIN(values / VALUES_WORTH_A_THREAD, (size_t)MIN(cores, MAX_THREADS) - 1);
     pthread_t helpers[MAX_THREADS];
     size_t started = 0;
-    while (started < wanted && pthread_create(&helpers[started], NULL, work, argument) == 0)
+    while (started < wanted && pthread_create(&helpers[started], nullptr, work, argument) == 0)
         started++;
     work(argument);
     while (started)
-        pthread_join(helpers[--started], NULL);
+        pthread_join(helpers[--started], nullptr);
 }

@@ -5,7 +5,7 @@
 #include <limits.h>
 
 #ifdef __x86_64__
-#define WIDEST_VECTORS __attribute__((target_clones("avx512f", "avx2", "default")))
+#define WIDEST_VECTORS [[gnu::target_clones("avx512f", "avx2", "default")]]
 #else
 #define WIDEST_VECTORS
 #endif
@@ -43,7 +43,7 @@ int *yoke_sort_descending(const int *keys, int count, int most, int *indices)
 {
     int *places = calloc((size_t)most + 2, sizeof *places);
     if (!places)
-        return NULL;
+        return nullptr;
     for (int i = 0; i < count; i++)
         places[tame(keys[i], most)]++;
     for (int key = most, greater = 0; key >= 0; key--) {

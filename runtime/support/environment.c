@@ -19,7 +19,7 @@ yoke_status yoke_variable_set(struct yoke_saved_variable **list, const char *nam
     if (!entry)
         return yoke_fail_no_memory();
     entry->name = memcpy(entry + 1, name, name_size);
-    entry->saved = saved ? memcpy(entry->name + name_size, saved, saved_size) : NULL;
+    entry->saved = saved ? memcpy(entry->name + name_size, saved, saved_size) : nullptr;
     entry->next = *list;
     *list = entry;
     return assign(name, value) == 0 ? YOKE_OK : yoke_fail_no_memory();

@@ -7,7 +7,7 @@
 
 enum { MESSAGE_SIZE = 4096 };
 
-static _Thread_local char message[MESSAGE_SIZE];
+static thread_local char message[MESSAGE_SIZE];
 
 static struct {
     pthread_mutex_t lock;

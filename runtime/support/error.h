@@ -3,7 +3,7 @@
 
 #include "yoke/status.h"
 
-void yoke_set_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
+[[gnu::format(printf, 1, 2)]] void yoke_set_error(const char *format, ...);
 
 /* Keeps the message, and yields the status. */
 #define yoke_fail(status, ...) (yoke_set_error(__VA_ARGS__), (status))

@@ -14,7 +14,8 @@ static int spawn_and_wait(const char *const argv[], int input, int output)
     posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
     pid_t child;
-    const int error = posix_spawnp(&child, argv[0], &actions, NULL, (char *const *)argv, environ);
+    const int error =
+        posix_spawnp(&child, argv[0], &actions, nullptr, (char *const *)argv, environ);
     posix_spawn_file_actions_destroy(&actions);
     if (error) {
         errno = error;

@@ -8,7 +8,6 @@
 #include <sched.h>
 #include <starpu.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <time.h>
 

@@ -3,15 +3,14 @@
 
 #include "support/threads.h"
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
-#define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
+#define COUNT_OF(array) ((int)_Countof(array))
 
 /* Frees a pointer when it goes out of scope. */
-#define AUTO_FREE __attribute__((cleanup(free_pointee)))
+#define AUTO_FREE [[gnu::cleanup(free_pointee)]]
 
 static inline void free_pointee(void *pointer)
 {
@@ -35,7 +34,7 @@ static inline double random_at(uint64_t key)
 
 static inline uint64_t power_of_two_at_least(uint64_t n)
 {
-    return n <= 1 ? 1 : (uint64_t)2 << (63 - __builtin_clzll(n - 1));
+    return __builtin_stdc_bit_ceil(n);
 }
 
 /* Grows the array at `array_pointer` to hold `needed` items. Returns false if memory is short. */

@@ -20,7 +20,7 @@ void yoke_arguments_begin(struct yoke_arguments *arguments, struct yoke_kernel_s
     arguments->request.thread = this_thread();
     arguments->request.placement = (struct yoke_placement){STARPU_DEFAULT_PRIO, -1, UINT32_MAX};
     arguments->request.count = arguments->value_count = 0;
-    arguments->task = NULL;
+    arguments->task = nullptr;
     /* Frames are compared as bytes, padding and all. */
     arguments->frame_size = (uint32_t)(kernel->wrapped ? sizeof(int) : kernel->layout.frame_size);
     memset(arguments->frame, 0, arguments->frame_size);

@@ -6,7 +6,7 @@
 
 #include <stdarg.h>
 
-_Static_assert(YOKE_READ == (int)STARPU_R && YOKE_WRITE == (int)STARPU_W, "modes pass unchanged");
+static_assert(YOKE_READ == (int)STARPU_R && YOKE_WRITE == (int)STARPU_W, "modes pass unchanged");
 
 struct yoke_arguments {
     struct yoke_kernel_state *kernel;
@@ -14,7 +14,7 @@ struct yoke_arguments {
     struct starpu_task *task;    /* Holds the options that no group can honour, if any. */
     int value_count;             /* With the range. */
     uint32_t frame_size;
-    _Alignas(YOKE_FRAME_ALIGNMENT) char frame[YOKE_MAX_FRAME];
+    alignas(YOKE_FRAME_ALIGNMENT) char frame[YOKE_MAX_FRAME];
 };
 
 /* Begin, add each buffer and value in order, and end. */

@@ -68,7 +68,7 @@ void yoke_binding_copy(const struct yoke_device *device, const struct yoke_bindi
                  {binding->memory, binding->offset, device->memory_node}};
     const struct end from = ends[!to_device], to = ends[to_device];
     starpu_interface_copy3d(from.memory, from.offset, from.node, to.memory, to.offset, to.node, row,
-                            (size_t)shape.ny, ldy, ldy, (size_t)shape.nz, ldz, ldz, NULL);
+                            (size_t)shape.ny, ldy, ldy, (size_t)shape.nz, ldz, ldz, nullptr);
 }
 
 yoke_status yoke_binding_check(const struct yoke_layout *layout, int buffer,

@@ -48,7 +48,7 @@ static yoke_status run_on_copies(const struct trial *trial, struct yoke_device *
         copy->offset = specimen->guard;
         copy->pointer = (char *)copy->memory + copy->offset;
         starpu_interface_copy((uintptr_t)specimen->before[run], 0, STARPU_MAIN_RAM, copy->memory, 0,
-                              node, specimen->bytes, NULL);
+                              node, specimen->bytes, nullptr);
     }
 
     struct yoke_sequence sequence = *trial->sequence;
@@ -62,7 +62,7 @@ static yoke_status run_on_copies(const struct trial *trial, struct yoke_device *
         const struct yoke_specimen *specimen = &trial->specimens[count];
         if (status == YOKE_OK)
             starpu_interface_copy(copies[count].memory, 0, node, (uintptr_t)specimen->after[run], 0,
-                                  STARPU_MAIN_RAM, specimen->bytes, NULL);
+                                  STARPU_MAIN_RAM, specimen->bytes, nullptr);
         starpu_free_on_node_flags(node, copies[count].memory, specimen->bytes, 0);
     }
     return status;

@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* StarPU has no call that takes a va_list, so each option is read here and passed on. */
-#define FORWARD(...) (starpu_task_set)(*task, NULL, tag, __VA_ARGS__, 0)
+#define FORWARD(...) (starpu_task_set)(*task, nullptr, tag, __VA_ARGS__, 0)
 
 bool yoke_task_read_option(struct starpu_task **task, int tag, va_list *list)
 {
@@ -96,7 +96,7 @@ void yoke_task_discard(struct starpu_task *task)
 {
     task->callback_arg_free = task->epilogue_callback_arg_free = 0;
     task->prologue_callback_arg_free = task->prologue_callback_pop_arg_free = 0;
-    task->profiling_info = NULL;
+    task->profiling_info = nullptr;
     task->destroy = 0;
     starpu_task_destroy(task);
 }

@@ -41,7 +41,7 @@ yoke_status yoke_single_submit(struct yoke_arguments *arguments, uint32_t where)
     if (!task->flops)
         task->flops = yoke_launch_cost(kernel->kernel, arguments->frame).flops;
     yoke_task_add_accesses(task, &arguments->request);
-    arguments->task = NULL;
+    arguments->task = nullptr;
     return yoke_task_submit(task);
 }
 

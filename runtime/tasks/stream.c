@@ -24,13 +24,13 @@ yoke_status yoke_stream_launch(struct yoke_stream stream, struct yoke_kernel *ke
     YOKE_TRY(yoke_kernel_get_state(kernel, &call.kernel));
     YOKE_TRY(yoke_programs_load(call.kernel, yoke_device_where(stream.device)));
     const struct yoke_layout *layout = &call.kernel->layout;
-    _Alignas(YOKE_FRAME_ALIGNMENT) char frame[YOKE_MAX_FRAME];
+    alignas(YOKE_FRAME_ALIGNMENT) char frame[YOKE_MAX_FRAME];
     memcpy(frame, &range, sizeof range);
     memcpy(frame + layout->values[0].offset, value, (size_t)layout->values[0].parameter->size);
     call.frame = 0;
     call.frame_size = (uint32_t)layout->frame_size;
 
-    struct yoke_binding bindings[YOKE_MAX_BUFFERS], *scratch = NULL;
+    struct yoke_binding bindings[YOKE_MAX_BUFFERS], *scratch = nullptr;
     for (int i = 0; i < layout->buffer_count; i++) {
         bindings[i] = (struct yoke_binding){.pointer = (void *)buffers[i]};
         call.slots[i] = (uint8_t)i;
@@ -39,5 +39,6 @@ yoke_status yoke_stream_launch(struct yoke_stream stream, struct yoke_kernel *ke
     const struct yoke_sequence sequence = yoke_sequence_of_one(&call, bindings, frame);
     YOKE_COUNT(kernels, 1);
     return stream.device->backend->run_on_stream(stream.device, stream.queue, &sequence,
-                                                 scratch ? &scratch->pointer : NULL, scratch_bytes);
+                                                 scratch ? &scratch->pointer : nullptr,
+                                                 scratch_bytes);
 }

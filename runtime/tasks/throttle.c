@@ -17,7 +17,7 @@ static bool is_over(int tasks, double share)
 
 void yoke_throttle(void)
 {
-    static _Thread_local int gave_up_at;
+    static thread_local int gave_up_at;
     int tasks = starpu_task_nsubmitted();
     if (!is_over(tasks, 1)) {
         gave_up_at = 0;

@@ -5,7 +5,6 @@
 
 #include <math.h>
 #include <starpu.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 

@@ -4,7 +4,6 @@
 #include "yoke/language/signature.h"
 #include "yoke/status.h"
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

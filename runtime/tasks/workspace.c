@@ -31,6 +31,6 @@ void yoke_workspaces_free(void)
     for (int i = 0; i < COUNT_OF(workspaces); i++)
         if (workspaces[i]) {
             starpu_data_unregister_no_coherency(workspaces[i]);
-            workspaces[i] = NULL;
+            workspaces[i] = nullptr;
         }
 }

@@ -3,13 +3,13 @@
 
 # shellcheck disable=SC2034 # read by the scripts that source this file
 {
-    BUILD_PACKAGES=(build-essential cmake ninja-build pkg-config curl ca-certificates
+    BUILD_PACKAGES=(build-essential ninja-build pkg-config curl ca-certificates
         libhwloc-dev libjansson-dev libopenblas-dev libpng-dev libxxhash-dev zlib1g-dev
         libclblast-dev ocl-icd-opencl-dev pocl-opencl-icd)
     SIMULATION_PACKAGES=(libsimgrid-dev libboost-dev)
     TEST_PACKAGES=(libcriterion-dev clang)
     BUNDLE_PACKAGES=(patchelf)
-    LINT_PACKAGES=(clang-format clang-tidy libomp-dev shellcheck git)
+    LINT_PACKAGES=(clang-format-22 clang-tidy-22 libomp-22-dev shellcheck git)
 }
 
 say() { printf 'yoke: %s\n' "$*" >&2; }

@@ -2,6 +2,7 @@
 # Finds or builds StarPU 1.4. Needs packages.sh and $DEPS, the folder to build in.
 
 STARPU_VERSION=1.4.7
+STARPU_DIALECT=-std=gnu17 # It declares functions with empty parentheses, which C23 takes for (void).
 STARPU_DEBIAN_SHA256=3e310ee8742307fec981ca0d83f14a974507f47f5ba589041c9aaf6d0b93b250
 STARPU_UPSTREAM_SHA256=1eb3df551089153fe6e0b172ad95118434b4a81ea9eaa5a2c38725d0db53b13e
 
@@ -93,7 +94,8 @@ use_own_starpu() {
     local prefix=$1 recipe tarball
     shift
     local options=(--disable-{static,dependency-tracking,build-doc,build-tests,build-examples,fortran,starpufft,socl,starpupy}
-        --disable-{mpi,glpk,papi,fxt,openmp,icc,full-gdb-information} --enable-blas-lib=none "$@")
+        --disable-{mpi,glpk,papi,fxt,openmp,icc,full-gdb-information} --enable-blas-lib=none
+        "CC=${CC:-cc} $STARPU_DIALECT" "$@")
     recipe="$prefix ${options[*]} $(declare -f mend_starpu)"
     if [[ $(cat "$prefix/recipe" 2>/dev/null) != "$recipe" ]]; then
         rm -rf "$prefix"
@@ -146,7 +148,7 @@ need_starpu_examples() (
     say "building StarPU's examples"
     unpack_starpu "$tarball" "$folder/source" --wildcards '*/examples' && cd "$folder/source/examples" || exit
     example() {
-        cc -O1 -w -I. -DSTARPU_OPENBLAS -o "$folder/$1" "${@:2}" common/blas.c "${flags[@]}" ||
+        cc "$STARPU_DIALECT" -O1 -w -I. -DSTARPU_OPENBLAS -o "$folder/$1" "${@:2}" common/blas.c "${flags[@]}" ||
             die "StarPU's example $1 did not build"
     }
     example cholesky_implicit cholesky/cholesky_{implicit,models,kernels}.c sched_ctx_utils/sched_ctx_utils.c

@@ -58,7 +58,7 @@ Test(cholesky_check, one_wrong_entry_of_a_factor_shows)
         cr_assert_eq(yoke_cholesky_sample(&shape, values, sample), YOKE_OK);
         for (int member = 0; member < shape.recipe.count; member++)
             factor_by_the_book(member);
-        cr_assert(factors_pass(NULL, sample));
+        cr_assert(factors_pass(nullptr, sample));
         int info[6] = {0};
         for (int member = 0; member < shape.recipe.count; member++) {
             *at(member, shape.orders[member] - 1, shape.orders[member] / 2) +=

@@ -8,7 +8,7 @@ Test(commands, info_lists_what_there_is)
 {
     const struct outcome outcome = shell("yoke info --json");
     cr_assert_eq(number_in(outcome, "tasks"), 0);
-    json_t *info = json_loads(outcome.out, 0, NULL);
+    json_t *info = json_loads(outcome.out, 0, nullptr);
     const char *chosen, *second_scheduler;
     int cores;
     cr_assert_eq(json_unpack(info, "{ss s{si} s[{}{}{}] s[{}] s[ss]}", "backend", &chosen,

@@ -51,7 +51,7 @@ Test(fdtd, the_image_shows_the_sign_of_each_half_wave)
     cr_assert(png_image_begin_read_from_file(&image, "e.png") && image.width == 512 &&
               image.height == 256);
     image.format = PNG_FORMAT_RGB;
-    cr_assert(png_image_finish_read(&image, NULL, pixels, 0, NULL));
+    cr_assert(png_image_finish_read(&image, nullptr, pixels, 0, nullptr));
     cr_assert(pixels[128][128][0] > 2 * pixels[128][128][2] &&
               pixels[128][384][2] > 2 * pixels[128][384][0]);
     cr_assert_gt(pixels[0][0][1], 240);

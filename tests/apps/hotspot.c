@@ -134,7 +134,7 @@ Test(hotspot, the_image_is_brightest_where_it_is_hottest)
     cr_assert(png_image_begin_read_from_file(&image, "map.png") && image.width == 512 &&
               image.height == 512);
     image.format = PNG_FORMAT_GRAY;
-    cr_assert(png_image_finish_read(&image, NULL, grey, 0, NULL));
+    cr_assert(png_image_finish_read(&image, nullptr, grey, 0, nullptr));
     cr_assert(grey[0][0] < grey[511][0] && grey[511][0] < grey[511][511] &&
               grey[511][511] < grey[0][511]);
 }

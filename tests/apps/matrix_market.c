@@ -32,7 +32,7 @@ static double sparse_value_at(const struct yoke_csr *csr, int row, int column)
 /* Both readers must give these rows, which are a JSON array of arrays. */
 static void expect_rows(const char *path, const char *text)
 {
-    json_t *rows = json_loads(text, 0, NULL);
+    json_t *rows = json_loads(text, 0, nullptr);
     struct sparse_matrix sparse = market_read_sparse(path);
     const struct dense_matrix dense = market_read_dense(path);
     cr_assert(dense.rows == (int)json_array_size(rows) && sparse.csr.rows == dense.rows &&
@@ -81,14 +81,14 @@ static void expect_norm(const char *path, const char *norm)
     long double sum = 0;
     for (int entry = 0; entry < csr.row_starts[csr.rows]; entry++)
         sum += csr.values[entry] * csr.values[entry];
-    cr_expect_float_eq(sqrt((double)sum) / strtod(norm, NULL), 1, 1e-13, "%s", path);
+    cr_expect_float_eq(sqrt((double)sum) / strtod(norm, nullptr), 1, 1e-13, "%s", path);
     yoke_csr_free(&csr);
 }
 
 static void expect_entries(const char *path, const char *count)
 {
     struct yoke_csr csr = market_read_sparse(path).csr;
-    cr_expect_eq(csr.row_starts[csr.rows], strtol(count, NULL, 10), "%s", path);
+    cr_expect_eq(csr.row_starts[csr.rows], strtol(count, nullptr, 10), "%s", path);
     yoke_csr_free(&csr);
 }
 
@@ -244,7 +244,7 @@ Test(matrix_market, written_files_read_back_to_the_same_bits)
     static double values[ROWS * COLUMNS] = {0.1, -0.0, DBL_MAX, -DBL_MIN, DBL_TRUE_MIN};
     for (int i = 5; i < COUNT_OF(values); i++)
         values[i] = ldexp(drand48() - 1.0 / 3, (int)(mrand48() % 1024));
-    for (const char *const *name = (const char *[]){"x", "y.gz", NULL}; *name; name++) {
+    for (const char *const *name = (const char *[]){"x", "y.gz", nullptr}; *name; name++) {
         market_write_dense(*name, (struct dense_matrix){ROWS, COLUMNS, values});
         const struct dense_matrix read = market_read_dense(*name);
         cr_assert(read.rows == ROWS && read.columns == COLUMNS);

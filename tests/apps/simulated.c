@@ -90,7 +90,7 @@ Test(simulated, no_peer_beats_the_bound_and_the_hand_is_near_it)
     cr_assert_eq(outcome.status, 0, "%s", outcome.err);
     int rows = 0;
     for (const char *next = outcome.out; *next; next = strchr(next, '\n') + 1) {
-        json_t *line = json_loads(next, JSON_DISABLE_EOF_CHECK, NULL);
+        json_t *line = json_loads(next, JSON_DISABLE_EOF_CHECK, nullptr);
         const char *peer;
         double ours, theirs, bound = 0;
         cr_assert(json_is_true(json_object_get(line, "simulated")));

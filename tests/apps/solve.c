@@ -35,7 +35,7 @@ static struct result unpack_result(json_t *object)
 /* The exit status and the standard error must agree with the result. */
 static struct result result_of(struct outcome outcome)
 {
-    json_t *object = json_loads(outcome.out, 0, NULL);
+    json_t *object = json_loads(outcome.out, 0, nullptr);
     cr_assert(object, "status %d: %s", outcome.status, outcome.err);
     const struct result result = unpack_result(object);
     json_decref(object);
@@ -93,7 +93,7 @@ Test(solve, success_means_that_the_x_written_meets_the_tolerance)
         const struct result result =
             result_of(shell("yoke solve %s %s --tol %g --out x --json", cases[i].path,
                             cases[i].options, cases[i].tolerance));
-        const double residual = true_residual(cases[i].path, NULL, 0);
+        const double residual = true_residual(cases[i].path, nullptr, 0);
         cr_assert_str_eq(result.status, "converged", "%s", cases[i].path);
         cr_assert_leq(residual, cases[i].tolerance, "%s", cases[i].path);
         cr_assert_float_eq(result.residual, residual, 0.01 * cases[i].tolerance);
@@ -106,7 +106,7 @@ Test(solve, a_tolerance_of_zero_leaves_a_good_x)
     const struct result result =
         result_of(shell("yoke solve matrices/cage5.mtx --tol 0 --max-iter 1000 --out x --json"));
     cr_assert_leq(result.products, 1000);
-    cr_assert_lt(true_residual("matrices/cage5.mtx", NULL, 0), 1e-13);
+    cr_assert_lt(true_residual("matrices/cage5.mtx", nullptr, 0), 1e-13);
 }
 
 Test(solve, a_failure_is_named_and_leaves_the_best_x)
@@ -115,7 +115,8 @@ Test(solve, a_failure_is_named_and_leaves_the_best_x)
     const struct result result =
         result_of(shell("yoke solve matrices/west0479.mtx --limit 2000 --out x --json"));
     cr_assert(strstr("limit breakdown stagnation", result.status), "%s", result.status);
-    cr_assert_float_eq(true_residual("matrices/west0479.mtx", NULL, 0) / result.residual, 1, 1e-4);
+    cr_assert_float_eq(true_residual("matrices/west0479.mtx", nullptr, 0) / result.residual, 1,
+                       1e-4);
     cr_assert_lt(result.residual, 1);
 }
 
@@ -125,7 +126,8 @@ Test(solve, each_right_hand_side_is_solved)
     const struct outcome outcome =
         shell("yoke solve matrices/stommel4.mtx --rhs matrices/stommel4_b.mtx --out x --json");
     const struct result total = result_of(outcome);
-    json_t *object = json_loads(outcome.out, 0, NULL), *solves = json_object_get(object, "solves");
+    json_t *object = json_loads(outcome.out, 0, nullptr),
+           *solves = json_object_get(object, "solves");
     cr_assert_eq(json_array_size(solves), 12);
     int products = 0;
     double worst = 0;

@@ -26,7 +26,7 @@ TestSuite(workloads, .fini = tidy);
 static void create(struct yoke_workload_spec spec)
 {
     yoke_workload_destroy(workload);
-    workload = NULL;
+    workload = nullptr;
     OK(yoke_workload_create(&spec, &workload));
 }
 
@@ -48,7 +48,7 @@ Test(workloads, each_agrees_with_the_host_and_a_check_needs_a_new_run)
     start();
     for (int i = 0; i < COUNT_OF(specs); i++) {
         create(specs[i]);
-        run(NULL);
+        run(nullptr);
         cr_expect(passes_check(), "%s", specs[i].name);
         cr_expect_not(passes_check(), "%s", specs[i].name);
     }
@@ -59,11 +59,11 @@ Test(workloads, a_check_sees_one_element_that_is_slightly_off)
     only_on("cpu");
     start();
     create((struct yoke_workload_spec){"cg", 100, 3});
-    run(NULL);
+    run(nullptr);
     ((float *)yoke_workload_data(workload, "x"))[99] += 1e-4F;
     cr_expect_not(passes_check());
     create((struct yoke_workload_spec){"ml", 100, 3});
-    run(NULL);
+    run(nullptr);
     ((int *)yoke_workload_data(workload, "classes"))[99] ^= 1;
     cr_expect_not(passes_check());
 }
@@ -73,7 +73,7 @@ Test(workloads, a_call_is_worth_its_discounted_payoff)
 {
     start();
     create((struct yoke_workload_spec){"black-scholes", 5, 2});
-    run(NULL);
+    run(nullptr);
     const double *stocks = yoke_workload_data(workload, "stocks");
     const double *calls = yoke_workload_data(workload, "calls");
     for (int i = 0; i < 10; i++) {
@@ -100,7 +100,7 @@ static void run_all_on_four_devices(const char *scheduler, bool pins)
         for (int task = 0; task < shape.tasks; task++)
             workers[task] = devices[(yoke_workload_part_of(workload, task) + task % 2 + 1) % 4];
         const uint64_t moved = yoke_stats_read().bytes_moved;
-        run(pins ? workers : NULL);
+        run(pins ? workers : nullptr);
         cr_expect(passes_check(), "%s", specs[i].name);
         if (pins)
             cr_expect_geq(yoke_stats_read().bytes_moved - moved,

@@ -14,7 +14,7 @@ static const int some_ways[] = {PLANNED, FLOATS | UPPER | PLANNED | POINTERS, UP
 
 static void try_orders(int way, int count, const int *orders, int columns)
 {
-    struct sample sample = sample_create(way, count, orders, columns, NULL);
+    struct sample sample = sample_create(way, count, orders, columns, nullptr);
     factor_and_solve(&sample);
 }
 
@@ -63,7 +63,8 @@ BATCH_TEST(cholesky_batch, counts_around_two_to_the_sixteenth)
     for (int i = 0; i < COUNT_OF(orders); i++)
         orders[i] = i % 9973 == 7 ? 35 : 1 + i % 3 - (i % 11 == 0);
     for (int count = 65535; count <= 65536; count++) {
-        struct sample sample = sample_create(count % 2 ? PLANNED : UPPER, count, orders, 0, NULL);
+        struct sample sample =
+            sample_create(count % 2 ? PLANNED : UPPER, count, orders, 0, nullptr);
         sample_factor(&sample);
         expect_factors(&sample);
         sample_free(&sample);
@@ -81,7 +82,7 @@ BATCH_TEST(cholesky_batch, a_bad_member_is_named_and_the_rest_stay_right)
     for (int i = 0; i < COUNT_OF(orders); i++)
         orders[i] = sizes[i % COUNT_OF(sizes)];
     for (int turn = 0; turn < COUNT_OF(some_ways); turn++) {
-        struct sample sample = sample_create(some_ways[turn], COUNT_OF(orders), orders, 2, NULL);
+        struct sample sample = sample_create(some_ways[turn], COUNT_OF(orders), orders, 2, nullptr);
         int rows[COUNT_OF(orders)];
         for (int i = 0; i < COUNT_OF(orders); i += 2) {
             const double poison = poisons[i / 2 % COUNT_OF(poisons)];
@@ -104,7 +105,7 @@ BATCH_TEST(cholesky_batch, a_bad_member_is_named_and_the_rest_stay_right)
 BATCH_TEST(cholesky_batch, a_huge_member_fails_where_it_should)
 {
     for (int way = 0; way <= UPPER; way += UPPER) {
-        struct sample sample = sample_create(way, 1, (int[]){1030}, 1, NULL);
+        struct sample sample = sample_create(way, 1, (int[]){1030}, 1, nullptr);
         sample_set(&sample, 0, 700, 5, NAN);
         factor_and_solve(&sample);
     }
@@ -113,7 +114,7 @@ BATCH_TEST(cholesky_batch, a_huge_member_fails_where_it_should)
 BATCH_TEST(cholesky_batch, a_square_of_ones_fails_at_its_second_minor)
 {
     for (int way = 0; way < WAYS; way++) {
-        struct sample sample = sample_create(way, 1, (int[]){2}, 1, NULL);
+        struct sample sample = sample_create(way, 1, (int[]){2}, 1, nullptr);
         for (int i = 0; i < 3; i++)
             sample_set(&sample, 0, i > 0, i > 1, 1);
         sample_factor(&sample);
@@ -126,7 +127,7 @@ BATCH_TEST(cholesky_batch, subnormal_and_huge_scales)
 {
     const int orders[] = {1, 1, 9, 9, 32, 32, 70, 70, 150, 150};
     for (int way = 0; way < PLANNED; way++) {
-        struct sample sample = sample_create(way, COUNT_OF(orders), orders, 1, NULL);
+        struct sample sample = sample_create(way, COUNT_OF(orders), orders, 1, nullptr);
         const int exponents[2][2] = {{-1036, 1017}, {-134, 121}};
         for (int member = 0; member < COUNT_OF(orders); member++)
             for (int j = 0; j < orders[member]; j++)
@@ -155,7 +156,7 @@ BATCH_TEST(cholesky_batch, ill_conditioned_members_are_as_accurate_as_lapacks)
 {
     const int orders[] = {12, 32, 57, 128, 210};
     for (int way = 0; way < PLANNED; way++) {
-        struct sample sample = sample_create(way, COUNT_OF(orders), orders, 1, NULL);
+        struct sample sample = sample_create(way, COUNT_OF(orders), orders, 1, nullptr);
         const double shift = way & FLOATS ? 1e-5 : 1e-13;
         for (int member = 0; member < COUNT_OF(orders); member++)
             for (int j = 0; j < orders[member]; j++)
@@ -187,7 +188,7 @@ static void factor_public_matrices(void)
         matrices[i] = market_read_dense(path);
         orders[i] = matrices[i].rows;
     }
-    struct sample sample = sample_create(PLANNED, COUNT_OF(files), orders, 1, NULL);
+    struct sample sample = sample_create(PLANNED, COUNT_OF(files), orders, 1, nullptr);
     for (int member = 0; member < COUNT_OF(files); member++) {
         for (int j = 0; j < orders[member]; j++)
             for (int i = j; i < orders[member]; i++)

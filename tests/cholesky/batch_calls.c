@@ -57,7 +57,7 @@ static void try_faults(int way, const struct yoke_cholesky_plan_options *options
 BATCH_TEST(cholesky_batch_calls, faulty_members_are_named_and_left_alone)
 {
     for (int way = 0; way < WAYS; way++)
-        try_faults(way, NULL);
+        try_faults(way, nullptr);
 }
 
 BATCH_TEST(cholesky_batch_calls, a_stale_plan_gives_no_wrong_factor)
@@ -66,8 +66,8 @@ BATCH_TEST(cholesky_batch_calls, a_stale_plan_gives_no_wrong_factor)
     for (int i = 0; i < COUNT_OF(mixed); i++)
         stale[i] = mixed[(i + 1) % COUNT_OF(mixed)];
     for (int way = 0; way <= POINTERS; way += POINTERS) {
-        struct sample sample = sample_create(way, COUNT_OF(mixed), mixed, 1, NULL);
-        OK(yoke_cholesky_plan_create(COUNT_OF(stale), stale, NULL, &sample.plan));
+        struct sample sample = sample_create(way, COUNT_OF(mixed), mixed, 1, nullptr);
+        OK(yoke_cholesky_plan_create(COUNT_OF(stale), stale, nullptr, &sample.plan));
         sample_factor(&sample);
         for (int i = 0; i < COUNT_OF(mixed); i++)
             sample.faults[i] = sample.info[i] == -2 ? -2 : 0;
@@ -93,14 +93,14 @@ BATCH_TEST(cholesky_batch_calls, a_replay_equals_plain_calls)
 {
     enum { ROUNDS = 3 };
     for (int way = 0; way < POINTERS; way++) {
-        struct sample replayed = sample_create(way, COUNT_OF(mixed), mixed, 2, NULL);
-        struct sample plain = sample_create(way, COUNT_OF(mixed), mixed, 2, NULL);
+        struct sample replayed = sample_create(way, COUNT_OF(mixed), mixed, 2, nullptr);
+        struct sample plain = sample_create(way, COUNT_OF(mixed), mixed, 2, nullptr);
         struct shared_sample shared = sample_share(&replayed);
         struct yoke_recording *round;
         OK(yoke_record_begin(YOKE_BRANCHED));
         submit_both(&shared, &replayed);
         OK(yoke_record_end(&round));
-        OK(yoke_replay(round, ROUNDS, NULL));
+        OK(yoke_replay(round, ROUNDS, nullptr));
         yoke_recording_destroy(round);
         sample_withdraw(&shared);
 
@@ -118,18 +118,18 @@ BATCH_TEST(cholesky_batch_calls, a_replay_equals_plain_calls)
 
 BATCH_TEST(cholesky_batch_calls, a_replay_reads_the_orders_of_its_own_time)
 {
-    struct sample sample = sample_create(0, COUNT_OF(mixed), mixed, 1, NULL);
+    struct sample sample = sample_create(0, COUNT_OF(mixed), mixed, 1, nullptr);
     memset(sample.orders, 0, sizeof mixed);
     const struct shared_sample shared = sample_share(&sample);
     struct yoke_recording *round;
     OK(yoke_record_begin(YOKE_SINGLE_FILE));
     submit_both(&shared, &sample);
     OK(yoke_record_end(&round));
-    OK(yoke_replay(round, 1, NULL));
+    OK(yoke_replay(round, 1, nullptr));
     cr_assert_eq(starpu_data_acquire(shared.batch.orders, STARPU_W), 0);
     memcpy(sample.orders, mixed, sizeof mixed);
     starpu_data_release(shared.batch.orders);
-    OK(yoke_replay(round, 1, NULL));
+    OK(yoke_replay(round, 1, nullptr));
     yoke_recording_destroy(round);
     sample_withdraw(&shared);
     expect_factors(&sample);
@@ -140,11 +140,11 @@ BATCH_TEST(cholesky_batch_calls, a_replay_reads_the_orders_of_its_own_time)
 Test(cholesky_batch_calls, work_outlives_its_plan_and_spares_the_rest_of_info)
 {
     start();
-    struct sample sample = sample_create(0, COUNT_OF(mixed), mixed, 1, NULL);
+    struct sample sample = sample_create(0, COUNT_OF(mixed), mixed, 1, nullptr);
     sample.faults[COUNT_OF(mixed) - 1] = sample.info[0];
     struct shared_sample shared = sample_share(&sample);
     struct yoke_cholesky_plan *plan;
-    OK(yoke_cholesky_plan_create(--shared.batch.count, mixed, NULL, &plan));
+    OK(yoke_cholesky_plan_create(--shared.batch.count, mixed, nullptr, &plan));
     OK(yoke_cholesky_batch_factor(&shared.batch, plan));
     yoke_cholesky_plan_destroy(plan);
     sample_withdraw(&shared);
@@ -213,7 +213,7 @@ Test(cholesky_batch_calls, host_arrays_may_exceed_a_devices_memory)
     int orders[600];
     for (int i = 0; i < COUNT_OF(orders); i++)
         orders[i] = 30 + i % 40;
-    struct sample sample = sample_create(POINTERS, COUNT_OF(orders), orders, 1, NULL);
+    struct sample sample = sample_create(POINTERS, COUNT_OF(orders), orders, 1, nullptr);
     cr_assert_gt(sample.matrices.room * sizeof(double), 8 << 20);
     factor_and_solve(&sample);
 }
@@ -222,7 +222,7 @@ Test(cholesky_batch_calls, in_a_program_that_orders_its_own_tasks)
 {
     start();
     starpu_data_set_default_sequential_consistency_flag(false);
-    struct sample sample = sample_create(POINTERS | PLANNED, COUNT_OF(mixed), mixed, 1, NULL);
+    struct sample sample = sample_create(POINTERS | PLANNED, COUNT_OF(mixed), mixed, 1, nullptr);
     factor_and_solve(&sample);
 }
 
@@ -231,7 +231,7 @@ Test(cholesky_batch_calls, yoke_check_finds_no_fault)
     only_on("cpu");
     start_with((struct yoke_options){.check = true});
     for (int way = 0; way <= POINTERS; way += POINTERS) {
-        struct sample sample = sample_create(way | PLANNED, 3, mixed, 2, NULL);
+        struct sample sample = sample_create(way | PLANNED, 3, mixed, 2, nullptr);
         factor_and_solve(&sample);
     }
 }
@@ -239,47 +239,49 @@ Test(cholesky_batch_calls, yoke_check_finds_no_fault)
 Test(cholesky_batch_calls, mistakes_are_refused)
 {
     struct yoke_cholesky_plan *plan;
-    FAILS(yoke_cholesky_plan_create(1, mixed, NULL, &plan), YOKE_INVALID, "yoke_init");
+    FAILS(yoke_cholesky_plan_create(1, mixed, nullptr, &plan), YOKE_INVALID, "yoke_init");
     start();
-    FAILS(yoke_cholesky_plan_create(-1, mixed, NULL, &plan), YOKE_INVALID, "not -1");
-    FAILS(yoke_cholesky_plan_create(YOKE_MAX_BATCH_COUNT + 1, mixed, NULL, &plan), YOKE_INVALID,
+    FAILS(yoke_cholesky_plan_create(-1, mixed, nullptr, &plan), YOKE_INVALID, "not -1");
+    FAILS(yoke_cholesky_plan_create(YOKE_MAX_BATCH_COUNT + 1, mixed, nullptr, &plan), YOKE_INVALID,
           "members");
-    FAILS(yoke_cholesky_plan_create(1, NULL, NULL, &plan), YOKE_INVALID, "needs orders");
+    FAILS(yoke_cholesky_plan_create(1, nullptr, nullptr, &plan), YOKE_INVALID, "needs orders");
     int orders[200] = {[70] = -5, [199] = YOKE_MAX_BATCH_ORDER + 1};
-    FAILS(yoke_cholesky_plan_create(199, orders, NULL, &plan), YOKE_INVALID, "orders[70] is -5");
+    FAILS(yoke_cholesky_plan_create(199, orders, nullptr, &plan), YOKE_INVALID, "orders[70] is -5");
     orders[70] = YOKE_MAX_BATCH_ORDER;
-    FAILS(yoke_cholesky_plan_create(200, orders, NULL, &plan), YOKE_INVALID, "orders[199]");
+    FAILS(yoke_cholesky_plan_create(200, orders, nullptr, &plan), YOKE_INVALID, "orders[199]");
     struct yoke_cholesky_plan_options options = {(int[]){99}, 1};
     FAILS(yoke_cholesky_plan_create(1, mixed, &options, &plan), YOKE_NO_DEVICE, "no device 99");
 
-    struct sample sample = sample_create(PLANNED, 3, mixed, 1, NULL);
+    struct sample sample = sample_create(PLANNED, 3, mixed, 1, nullptr);
     const struct shared_sample shared = sample_share(&sample);
     struct yoke_cholesky_batch batch = shared.batch;
-    FAILS(yoke_cholesky_batch_factor(NULL, NULL), YOKE_INVALID, "batch is NULL");
+    FAILS(yoke_cholesky_batch_factor(nullptr, nullptr), YOKE_INVALID, "batch is NULL");
     batch.count = 4;
     FAILS(yoke_cholesky_batch_factor(&batch, sample.plan), YOKE_INVALID, "plan is for 3");
-    FAILS(yoke_cholesky_batch_factor(&batch, NULL), YOKE_INVALID, "`orders` has 3 elements");
+    FAILS(yoke_cholesky_batch_factor(&batch, nullptr), YOKE_INVALID, "`orders` has 3 elements");
     batch = shared.batch;
     batch.triangle = 'L';
-    FAILS(yoke_cholesky_batch_factor(&batch, NULL), YOKE_INVALID, "YOKE_LOWER");
+    FAILS(yoke_cholesky_batch_factor(&batch, nullptr), YOKE_INVALID, "YOKE_LOWER");
     batch = shared.batch;
     batch.matrices.starts = batch.orders;
-    FAILS(yoke_cholesky_batch_factor(&batch, NULL), YOKE_INVALID, "vector of int64_t");
-    batch.matrices.values = NULL;
-    FAILS(yoke_cholesky_batch_factor(&batch, NULL), YOKE_INVALID, "doubles or floats");
+    FAILS(yoke_cholesky_batch_factor(&batch, nullptr), YOKE_INVALID, "vector of int64_t");
+    batch.matrices.values = nullptr;
+    FAILS(yoke_cholesky_batch_factor(&batch, nullptr), YOKE_INVALID, "doubles or floats");
     batch = shared.batch;
-    FAILS(yoke_cholesky_batch_solve(&batch, NULL, NULL, 1), YOKE_INVALID, "sides are NULL");
-    FAILS(yoke_cholesky_batch_solve(&batch, NULL, &shared.sides, -1), YOKE_INVALID, "-1 columns");
-    FAILS(yoke_cholesky_batch_solve(&batch, NULL, &batch.matrices, 1), YOKE_INVALID, "their own");
-    OK(yoke_cholesky_batch_solve(&batch, NULL, &shared.sides, 0));
+    FAILS(yoke_cholesky_batch_solve(&batch, nullptr, nullptr, 1), YOKE_INVALID, "sides are NULL");
+    FAILS(yoke_cholesky_batch_solve(&batch, nullptr, &shared.sides, -1), YOKE_INVALID,
+          "-1 columns");
+    FAILS(yoke_cholesky_batch_solve(&batch, nullptr, &batch.matrices, 1), YOKE_INVALID,
+          "their own");
+    OK(yoke_cholesky_batch_solve(&batch, nullptr, &shared.sides, 0));
 
     int info;
     double *one = &(double){4};
-    FAILS(yoke_dpotrf_vbatched(YOKE_LOWER, &(int){1}, &one, NULL, &info, 1, NULL), YOKE_INVALID,
-          "is NULL");
+    FAILS(yoke_dpotrf_vbatched(YOKE_LOWER, &(int){1}, &one, nullptr, &info, 1, nullptr),
+          YOKE_INVALID, "is NULL");
     struct yoke_recording *recording;
     OK(yoke_record_begin(YOKE_BRANCHED));
-    FAILS(yoke_dpotrf_vbatched(YOKE_LOWER, &(int){1}, &one, &(int){1}, &info, 1, NULL),
+    FAILS(yoke_dpotrf_vbatched(YOKE_LOWER, &(int){1}, &one, &(int){1}, &info, 1, nullptr),
           YOKE_INVALID, "recording");
     OK(yoke_record_end(&recording));
     yoke_recording_destroy(recording);

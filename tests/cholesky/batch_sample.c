@@ -63,7 +63,7 @@ static struct shelf shelf_create(const struct sample *sample, int columns)
     }
     const size_t mapped = whole_pages(bytes_of(&shelf));
     char *pages =
-        mmap(NULL, mapped + 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        mmap(nullptr, mapped + 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     cr_assert(pages != MAP_FAILED && mprotect(pages + mapped, 1, PROT_NONE) == 0);
     shelf.values = pages + mapped - bytes_of(&shelf);
     for (size_t i = 0; i < shelf.room; i++)
@@ -221,10 +221,10 @@ void sample_factor(struct sample *sample)
     void *a = pointers_into(&sample->matrices, sample->count);
     if (sample->way & FLOATS)
         OK(yoke_spotrf_vbatched(triangle_of(sample), sample->orders, a, sample->matrices.strides,
-                                sample->info, sample->count, sample->plan ? &place : NULL));
+                                sample->info, sample->count, sample->plan ? &place : nullptr));
     else
         OK(yoke_dpotrf_vbatched(triangle_of(sample), sample->orders, a, sample->matrices.strides,
-                                sample->info, sample->count, sample->plan ? &place : NULL));
+                                sample->info, sample->count, sample->plan ? &place : nullptr));
     free(a);
 }
 

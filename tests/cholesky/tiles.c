@@ -124,7 +124,7 @@ Test(tiles, public_matrices)
         for (int j = 0; j < ours.rows; j++)
             logdet += 2 * log(dense_get(ours, j, j));
         const double expected = strtod(
-            shell("grep -P '/%s.mtx\\tlogdet' EXPECTED.tsv | cut -f3", definite[i]).out, NULL);
+            shell("grep -P '/%s.mtx\\tlogdet' EXPECTED.tsv | cut -f3", definite[i]).out, nullptr);
         cr_assert_float_eq(logdet, expected, 1e-9 * expected, "%s", definite[i]);
         cr_assert_leq(residual_of(matrix, ours), 10 * residual_of(matrix, lapacks), "%s",
                       definite[i]);
@@ -181,23 +181,23 @@ Test(tiles, mistakes_are_named)
     empty.rows = empty.columns = 0;
     shorts.element_size = sizeof(short);
     struct yoke_cholesky_report report;
-    FAILS(yoke_cholesky_factor(NULL, NULL, &report), YOKE_INVALID, "yoke_init");
+    FAILS(yoke_cholesky_factor(nullptr, nullptr, &report), YOKE_INVALID, "yoke_init");
     start();
     starpu_data_handle_t handles[] = {dense_register(square), dense_register(wide),
                                       dense_register(narrow), dense_register(empty),
                                       dense_register(shorts)};
-    FAILS(yoke_cholesky_factor(new_vector(4, 8), NULL, &report), YOKE_INVALID, "StarPU matrix");
-    FAILS(yoke_cholesky_factor(handles[1], NULL, &report), YOKE_INVALID, "5 by 300");
-    FAILS(yoke_cholesky_factor(handles[4], NULL, &report), YOKE_INVALID, "doubles or floats");
-    FAILS(yoke_cholesky_factor(handles[0], NULL, NULL), YOKE_INVALID, "report");
+    FAILS(yoke_cholesky_factor(new_vector(4, 8), nullptr, &report), YOKE_INVALID, "StarPU matrix");
+    FAILS(yoke_cholesky_factor(handles[1], nullptr, &report), YOKE_INVALID, "5 by 300");
+    FAILS(yoke_cholesky_factor(handles[4], nullptr, &report), YOKE_INVALID, "doubles or floats");
+    FAILS(yoke_cholesky_factor(handles[0], nullptr, nullptr), YOKE_INVALID, "report");
     FAILS(yoke_cholesky_factor(handles[0], &(struct yoke_cholesky_options){.tile = 1}, &report),
           YOKE_INVALID, "tiles from 2");
     FAILS(yoke_cholesky_factor(handles[0], &(struct yoke_cholesky_options){.tile = -1}, &report),
           YOKE_INVALID, "cannot be -1");
-    FAILS(yoke_cholesky_solve(handles[0], handles[0], NULL), YOKE_INVALID, "apart");
-    FAILS(yoke_cholesky_solve(handles[0], handles[1], NULL), YOKE_INVALID, "the sides have 5");
-    FAILS(yoke_cholesky_solve(handles[0], handles[2], NULL), YOKE_INVALID, "one precision");
-    OK(yoke_cholesky_factor(handles[3], NULL, &report));
+    FAILS(yoke_cholesky_solve(handles[0], handles[0], nullptr), YOKE_INVALID, "apart");
+    FAILS(yoke_cholesky_solve(handles[0], handles[1], nullptr), YOKE_INVALID, "the sides have 5");
+    FAILS(yoke_cholesky_solve(handles[0], handles[2], nullptr), YOKE_INVALID, "one precision");
+    OK(yoke_cholesky_factor(handles[3], nullptr, &report));
     cr_assert_eq(report.info, 0);
     for (int i = 0; i < COUNT_OF(handles); i++)
         starpu_data_unregister(handles[i]);

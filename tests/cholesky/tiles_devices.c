@@ -43,7 +43,7 @@ Test(tiles_on_devices, a_matrix_on_the_device_stays_there)
         const uintptr_t memory = starpu_malloc_on_node(node, dense_bytes(a));
         starpu_data_handle_t on_host = dense_register(a), on_device;
         starpu_matrix_data_register(&on_device, (int)node, memory, 333, 333, 333, sizeof(double));
-        cr_assert_eq(starpu_data_cpy(on_device, on_host, false, NULL, NULL), 0);
+        cr_assert_eq(starpu_data_cpy(on_device, on_host, false, nullptr, nullptr), 0);
         starpu_data_fetch_on_node(on_device, node, false);
 
         const struct yoke_stats before = yoke_stats_read();
@@ -57,7 +57,7 @@ Test(tiles_on_devices, a_matrix_on_the_device_stays_there)
         cr_assert_leq(after.tasks - before.tasks,
                       tile == 40 ? 1 : (after.kernels - before.kernels) / 20);
 
-        cr_assert_eq(starpu_data_cpy(on_host, on_device, false, NULL, NULL), 0);
+        cr_assert_eq(starpu_data_cpy(on_host, on_device, false, nullptr, nullptr), 0);
         starpu_data_unregister(on_host);
         starpu_data_unregister(on_device);
         starpu_free_on_node(node, memory, dense_bytes(a));
@@ -74,7 +74,7 @@ static void start_capped(const char *scheduler)
 
 Test(tiles_on_devices, half_of_the_triangle_fits)
 {
-    start_capped(NULL);
+    start_capped(nullptr);
     /* With no cap, 2.1 triangles would move. */
     const double moved =
         check_tiles(724, 70, sizeof(double), (struct yoke_cholesky_options){.tile = 46});
@@ -96,7 +96,7 @@ Test(tiles_on_devices, a_few_tiles_fit)
 
 Test(tiles_on_devices, a_tile_too_large_is_refused_and_a_smaller_one_chosen)
 {
-    start_capped(NULL);
+    start_capped(nullptr);
     const struct dense a = dense_definite(600, 0, sizeof(double), false), before = dense_copy(a);
     starpu_data_handle_t handle = dense_register(a);
     struct yoke_cholesky_report report;

@@ -33,7 +33,7 @@ size_t dense_bytes(struct dense matrix)
 
 struct dense dense_random(int rows, int columns, int padding, size_t element_size)
 {
-    struct dense matrix = {rows, columns, rows + padding, element_size, NULL};
+    struct dense matrix = {rows, columns, rows + padding, element_size, nullptr};
     matrix.elements = memset(malloc(dense_bytes(matrix)), 0xFF, dense_bytes(matrix));
     for (int column = 0; column < columns; column++)
         for (int row = 0; row < rows; row++)

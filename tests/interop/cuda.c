@@ -38,10 +38,10 @@ Test(cuda, kernels_follow_the_programs_stream_with_no_copy)
     CUDA(cudaMalloc(&memory, N * sizeof(unsigned)));
     CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
     start();
-    starpu_data_handle_t x = NULL;
+    starpu_data_handle_t x = nullptr;
     for (unsigned round = 0; round < 4; round++) {
         unsigned first;
-        CUDA(cudaLaunchHostFunc(stream, dawdle, NULL));
+        CUDA(cudaLaunchHostFunc(stream, dawdle, nullptr));
         CUDA(cudaMemsetAsync(memory, (int)round, N * sizeof first, stream));
         OK(x ? yoke_data_release(x, stream)
              : yoke_data_borrow(&x, 0, memory, N, sizeof first, stream));
@@ -62,8 +62,8 @@ static starpu_data_handle_t borrow_copy(const void *array, int count, size_t ele
     starpu_data_handle_t handle;
     CUDA(cudaMalloc(memory, (size_t)count * element_size));
     CUDA(cudaMemcpyAsync(*memory, array, (size_t)count * element_size, cudaMemcpyHostToDevice,
-                         NULL));
-    OK(yoke_data_borrow(&handle, 0, *memory, (size_t)count, element_size, NULL));
+                         nullptr));
+    OK(yoke_data_borrow(&handle, 0, *memory, (size_t)count, element_size, nullptr));
     return handle;
 }
 
@@ -81,9 +81,9 @@ Test(cuda, a_solver_leaves_the_programs_system_on_the_device, .fini = stop_solvi
         borrow_copy(system.x, rows, sizeof(double), &memory[4])};
     struct yoke_solver *solver;
     struct yoke_report report;
-    OK(yoke_solver_create(&(struct yoke_matrix){rows, 0, data[0], data[1], data[2], {0}}, NULL,
+    OK(yoke_solver_create(&(struct yoke_matrix){rows, 0, data[0], data[1], data[2], {0}}, nullptr,
                           &solver));
-    OK(yoke_solver_solve(solver, data[3], data[4], NULL, &report));
+    OK(yoke_solver_solve(solver, data[3], data[4], nullptr, &report));
     yoke_solver_destroy(solver);
     for (int i = 0; i < COUNT_OF(data); i++)
         starpu_data_unregister(data[i]);
@@ -106,14 +106,11 @@ static void copy_and_wait(void *buffers[], void *unused)
     cudaStreamSynchronize(starpu_cuda_get_local_stream());
 }
 
-#define COPIER(function)                                                                       \
-    &(struct starpu_codelet)                                                                   \
-    {                                                                                          \
-        .cuda_funcs = {function}, .cuda_flags = {STARPU_CUDA_ASYNC}, .nbuffers = 2, .modes = { \
-            STARPU_R,                                                                          \
-            STARPU_W                                                                           \
-        }                                                                                      \
-    }
+#define COPIER(function)                                        \
+    &(struct starpu_codelet){.cuda_funcs = {function},          \
+                             .cuda_flags = {STARPU_CUDA_ASYNC}, \
+                             .nbuffers = 2,                     \
+                             .modes = {STARPU_R, STARPU_W}}
 
 Test(cuda, a_hand_written_codelet_joins_a_graph)
 {

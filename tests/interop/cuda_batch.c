@@ -45,7 +45,7 @@ static void factor_and_solve_in_a_graph(int way)
     int orders[COUNT], nonsense[COUNT];
     for (int i = 0; i < COUNT; i++)
         orders[i] = i * 37 % (i % 20 ? 70 : 300), nonsense[i] = -9;
-    struct sample sample = sample_create(way, COUNT, orders, COLUMNS, NULL);
+    struct sample sample = sample_create(way, COUNT, orders, COLUMNS, nullptr);
     const struct device_shelf a = upload_shelf(&sample.matrices), b = upload_shelf(&sample.sides);
     int *sizes = upload(nonsense, sizeof nonsense), *info = upload(nonsense, sizeof nonsense);
     const enum yoke_triangle triangle = way & UPPER ? YOKE_UPPER : YOKE_LOWER;
@@ -99,7 +99,7 @@ Test(cuda_batch, a_device_that_is_not_in_use_is_named)
 {
     start();
     int number = 1;
-    double *matrix = NULL;
+    double *matrix = nullptr;
     cr_assert_eq(yoke_dpotrf_vbatched(YOKE_LOWER, &number, &matrix, &number, &number, 1,
                                       &(struct yoke_batch_place){.on_device = true, .device = 99}),
                  YOKE_NO_DEVICE);

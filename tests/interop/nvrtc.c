@@ -9,7 +9,7 @@ static void compile_for(const char *architecture, const char *name, const char *
 {
     char log[1 << 16] = "";
     nvrtcProgram program;
-    cr_assert_eq(nvrtcCreateProgram(&program, text, "<yoke>", 0, NULL, NULL), NVRTC_SUCCESS);
+    cr_assert_eq(nvrtcCreateProgram(&program, text, "<yoke>", 0, nullptr, nullptr), NVRTC_SUCCESS);
     const char *options[] = {architecture, "-default-device", "-std=c++20", "-w"};
     const nvrtcResult result = nvrtcCompileProgram(program, COUNT_OF(options), options);
     size_t size = sizeof log + 1;

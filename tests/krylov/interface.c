@@ -17,7 +17,7 @@ static struct yoke_report solve_with(struct yoke_solver *solver, struct system *
 {
     struct yoke_report report;
     starpu_data_handle_t x = share_vector(system, system->x);
-    OK(yoke_solver_solve(solver, share_vector(system, system->b), x, NULL, &report));
+    OK(yoke_solver_solve(solver, share_vector(system, system->b), x, nullptr, &report));
     memcpy(system->x, contents(x), (size_t)system->a.rows * sizeof *system->x);
     cr_assert(report.outcome == YOKE_CONVERGED && residual_of(system) <= 1e-8);
     return report;
@@ -105,15 +105,15 @@ Test(solver, an_operator_that_fails_ends_the_solve)
     const struct yoke_matrix matrix = {ORDER, .product = {submit_kernel, &mirror}};
     struct yoke_solver *solver;
     struct yoke_report report;
-    OK(yoke_solver_create(&matrix, NULL, &solver));
-    FAILS(yoke_solver_solve(solver, new_vector(ORDER, 8), new_vector(ORDER, 8), NULL, &report),
+    OK(yoke_solver_create(&matrix, nullptr, &solver));
+    FAILS(yoke_solver_solve(solver, new_vector(ORDER, 8), new_vector(ORDER, 8), nullptr, &report),
           YOKE_INVALID, "an operator failed: kernel mirror");
     yoke_solver_destroy(solver);
 }
 
 #define REFUSES(words, ...)                                                                     \
     FAILS(yoke_solve(&system.a, system.b, system.x, &(struct yoke_solver_options){__VA_ARGS__}, \
-                     NULL, &report),                                                            \
+                     nullptr, &report),                                                         \
           YOKE_INVALID, words)
 
 Test(solver, mistakes_are_named)
@@ -145,11 +145,13 @@ Test(solver, mistakes_are_named)
     system = grid_system(9, 8, 7, 0);
     const struct yoke_matrix matrix = share_matrix(&system.a);
     struct yoke_solver *solver;
-    OK(yoke_solver_create(&matrix, NULL, &solver));
+    OK(yoke_solver_create(&matrix, nullptr, &solver));
     starpu_data_handle_t b = share_vector(&system, system.b);
-    FAILS(yoke_solver_solve(solver, b, new_vector(9, 8), NULL, &report), YOKE_INVALID, "x has 9");
+    FAILS(yoke_solver_solve(solver, b, new_vector(9, 8), nullptr, &report), YOKE_INVALID,
+          "x has 9");
     FAILS(yoke_solver_update(solver, matrix.columns), YOKE_INVALID, "vector of doubles");
-    FAILS(yoke_solver_solve(solver, b, matrix.values, NULL, &report), YOKE_INVALID, "last update");
+    FAILS(yoke_solver_solve(solver, b, matrix.values, nullptr, &report), YOKE_INVALID,
+          "last update");
     OK(yoke_solver_update(solver, matrix.values));
     solve_with(solver, &system);
     yoke_solver_destroy(solver);
@@ -162,7 +164,8 @@ Test(solver, a_system_too_large_for_the_device_is_refused)
     start_with((struct yoke_options){.device_memory_mib = 64});
     struct system system = grid_system(80, 80, 80, 0);
     struct yoke_report report;
-    FAILS(yoke_solve(&system.a, system.b, system.x, NULL, NULL, &report), YOKE_NO_MEMORY, "MiB");
+    FAILS(yoke_solve(&system.a, system.b, system.x, nullptr, nullptr, &report), YOKE_NO_MEMORY,
+          "MiB");
 }
 
 Test(solver, in_a_program_that_orders_its_own_tasks)
@@ -170,9 +173,9 @@ Test(solver, in_a_program_that_orders_its_own_tasks)
     start();
     struct system ordered = grid_system(9, 8, 7, 0.2), unordered = grid_system(9, 8, 7, 0.2);
     struct yoke_report report;
-    OK(yoke_solve(&ordered.a, ordered.b, ordered.x, NULL, NULL, &report));
+    OK(yoke_solve(&ordered.a, ordered.b, ordered.x, nullptr, nullptr, &report));
     starpu_data_set_default_sequential_consistency_flag(false);
-    OK(yoke_solve(&unordered.a, unordered.b, unordered.x, NULL, NULL, &report));
+    OK(yoke_solve(&unordered.a, unordered.b, unordered.x, nullptr, nullptr, &report));
     cr_assert_arr_eq(unordered.x, ordered.x, (size_t)ordered.a.rows * sizeof *ordered.x);
 }
 
@@ -180,8 +183,8 @@ static void *solve_plainly(void *argument)
 {
     const struct system *system = argument;
     struct yoke_report report;
-    OK(yoke_solve(&system->a, system->b, system->x, NULL, NULL, &report));
-    return NULL;
+    OK(yoke_solve(&system->a, system->b, system->x, nullptr, nullptr, &report));
+    return nullptr;
 }
 
 Test(solver, plain_calls_start_share_and_stop_the_runtime)
@@ -190,9 +193,9 @@ Test(solver, plain_calls_start_share_and_stop_the_runtime)
     struct system systems[] = {grid_system(9, 8, 7, 0.5), grid_system(9, 8, 7, 0)};
     pthread_t threads[2];
     for (int i = 0; i < 2; i++)
-        pthread_create(&threads[i], NULL, solve_plainly, &systems[i]);
+        pthread_create(&threads[i], nullptr, solve_plainly, &systems[i]);
     for (int i = 0; i < 2; i++) {
-        pthread_join(threads[i], NULL);
+        pthread_join(threads[i], nullptr);
         cr_assert_leq(residual_of(&systems[i]), 1e-8);
     }
     cr_assert_null(yoke_scheduler_name());

@@ -87,7 +87,7 @@ Test(layouts, repeated_entries_add_up_and_empty_rows_give_zero)
         system.a.row_starts[row] = row < 1000 ? 0 : row < 2024 ? row - 1000 : 1024 + (row > 4500);
         system.a.columns[row] = row < 1024 ? row + 1000 : 4500;
     }
-    multiply(&system.a, NULL, system.b);
+    multiply(&system.a, nullptr, system.b);
     cr_assert_leq(converge(&system, (struct yoke_solver_options){.layout = YOKE_LAYOUT_TILES}), 3);
 }
 

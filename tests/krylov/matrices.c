@@ -24,12 +24,12 @@ static int for_counts(const char *quantity, void (*check)(struct system *system,
     FILE *table = fopen(data_path("EXPECTED.tsv"), "re");
     cr_assert(table);
     int found = 0;
-    char *line = NULL, name[64], key[64], count[16];
+    char *line = nullptr, name[64], key[64], count[16];
     for (size_t size; getline(&line, &size, table) > 0;)
         if (sscanf(line, "%63s %63s %15[0-9]", name, key, count) == 3 &&
             strcmp(key, quantity) == 0 && !strstr(name, "young1c")) {
             struct system system = system_of(market_read_sparse(data_path(name)).csr);
-            check(&system, (int)strtol(count, NULL, 10));
+            check(&system, (int)strtol(count, nullptr, 10));
             found++;
         }
     free(line);

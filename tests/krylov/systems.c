@@ -31,7 +31,7 @@ struct system system_of(struct yoke_csr matrix)
 {
     cr_assert_lt(system_count, MAX_SYSTEMS);
     double *b = calloc(2 * (size_t)matrix.rows, sizeof *b);
-    multiply(&matrix, NULL, b);
+    multiply(&matrix, nullptr, b);
     return systems[system_count++] = (struct system){matrix, b, b + matrix.rows};
 }
 

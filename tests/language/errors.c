@@ -6,7 +6,7 @@
 
 TestSuite(errors, .init = start, .fini = stop);
 
-#define CREATE(source) yoke_kernel_create(source, "test", NULL, &(struct yoke_kernel *){NULL})
+#define CREATE(source) yoke_kernel_create(source, "test", nullptr, &(struct yoke_kernel *){nullptr})
 
 Test(errors, a_source_string_is_checked)
 {

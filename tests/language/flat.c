@@ -193,8 +193,8 @@ Test(flat, one_text_serves_float_and_double)
     INSERT(&weigh_f32, YOKE_RANGE(1), STARPU_RW, narrow);
     INSERT(&weigh_f64, YOKE_RANGE(1), STARPU_RW, wide);
     struct yoke_kernel *special;
-    OK(yoke_kernel_specialize(&weigh_f32, (const char *[]){"real=double", "WEIGHT(x)=(-x)", NULL},
-                              &special));
+    OK(yoke_kernel_specialize(
+        &weigh_f32, (const char *[]){"real=double", "WEIGHT(x)=(-x)", nullptr}, &special));
     INSERT(special, YOKE_RANGE(1), STARPU_RW, wide);
     yoke_kernel_destroy(special);
     cr_assert_eq(*(const float *)contents(narrow), 3);

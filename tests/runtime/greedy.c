@@ -158,5 +158,5 @@ Test(greedy, an_unknown_rule_is_refused_with_the_known_ones)
 {
     only_on("cpu");
     setenv("YOKE_GREEDY", "maxmin", 1);
-    FAILS(yoke_init(NULL), YOKE_INVALID, "'maxmin'; the rules are: round-robin, stream-aware");
+    FAILS(yoke_init(nullptr), YOKE_INVALID, "'maxmin'; the rules are: round-robin, stream-aware");
 }

@@ -14,7 +14,7 @@ Test(insert, mistakes_are_named_and_change_nothing)
 {
     starpu_data_handle_t x = new_integers(), y = new_integers(), wide = new_vector(N, 8);
     const double real = 1;
-    REFUSED("NULL", NULL, YOKE_RANGE(N));
+    REFUSED("NULL", nullptr, YOKE_RANGE(N));
     REFUSED("takes 1 buffers, and was given 0", &add, YOKE_RANGE(N), YOKE_ARG(one));
     REFUSED("was given more", &add, YOKE_RANGE(N), STARPU_RW, x, STARPU_RW, y, YOKE_ARG(one));
     REFUSED("takes 1 values, and was given 0", &add, YOKE_RANGE(N), STARPU_RW, x);
@@ -76,7 +76,7 @@ Test(insert, many_kernels_may_live_at_once_and_be_destroyed_by_callbacks)
     for (int i = 0; i < 150; i++) {
         struct yoke_kernel *kernel;
         OK(yoke_kernel_create("YOKE_KERNEL(test, YOKE_INOUT(int, x)) { x[0] += TERM; }", "test",
-                              (const char *[]){i % 3 ? "TERM=1" : "TERM=100", NULL}, &kernel));
+                              (const char *[]){i % 3 ? "TERM=1" : "TERM=100", nullptr}, &kernel));
         INSERT(kernel, YOKE_RANGE(1), STARPU_RW, x, STARPU_CALLBACK_WITH_ARG_NFREE, destroy,
                kernel);
     }

@@ -54,8 +54,8 @@ static struct step pick_step(struct program *program)
         inputs[i] = other == out ? &program->constant : &program->vectors[other];
     }
     const enum kind kind = (enum kind)pick(program, pick(program, 4) ? PLAIN_ABSORB : KINDS);
-    return (struct step){kind, kind >= MIRROR ? inputs[0] : NULL, kind == BLEND ? inputs[1] : NULL,
-                         &program->vectors[out]};
+    return (struct step){kind, kind >= MIRROR ? inputs[0] : nullptr,
+                         kind == BLEND ? inputs[1] : nullptr, &program->vectors[out]};
 }
 
 static int submit(struct step step, unsigned value)
@@ -126,7 +126,7 @@ static void let_go(struct program *program)
 {
     if (program->held)
         starpu_data_release(program->held->handle);
-    program->held = NULL;
+    program->held = nullptr;
     for (int i = 0; i < VECTORS; i++)
         program->vectors[i].write_is_stuck = program->vectors[i].read_is_stuck = false;
 }
@@ -222,7 +222,7 @@ static void *run_program(void *argument)
         starpu_data_unregister(program->vectors[i].handle);
         compare(program, &program->vectors[i]);
     }
-    return NULL;
+    return nullptr;
 }
 
 static void run_together(unsigned seed, int count)
@@ -233,11 +233,11 @@ static void run_together(unsigned seed, int count)
     for (int i = 0; i < count; i++) {
         programs[i] = (struct program){
             .seed = THREADS * seed + (unsigned)i, .constant.handle = zeros, .counter = counter};
-        cr_assert_eq(pthread_create(&threads[i], NULL, run_program, &programs[i]), 0);
+        cr_assert_eq(pthread_create(&threads[i], nullptr, run_program, &programs[i]), 0);
     }
     unsigned additions = 0;
     for (int i = 0; i < count; i++) {
-        pthread_join(threads[i], NULL);
+        pthread_join(threads[i], nullptr);
         cr_assert(!*programs[i].fault, "seed %u: %s", seed, programs[i].fault);
         additions += programs[i].additions;
     }

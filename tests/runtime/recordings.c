@@ -58,8 +58,8 @@ static uint64_t compare(int count, int launches, int rounds, unsigned short seed
     OK(yoke_record_begin(seed % 4 ? YOKE_BRANCHED : YOKE_SINGLE_FILE));
     insert_round(vectors[1], count, launches, seed);
     OK(yoke_record_end(&recording));
-    OK(yoke_replay(recording, 0, NULL));
-    OK(yoke_replay(recording, rounds, NULL));
+    OK(yoke_replay(recording, 0, nullptr));
+    OK(yoke_replay(recording, rounds, nullptr));
     yoke_recording_destroy(recording);
     for (int i = 0; i < count; i++)
         cr_assert_arr_eq(contents(vectors[1][i]), contents(vectors[0][i]), LONG * sizeof(unsigned),
@@ -130,7 +130,7 @@ Test(recordings, data_that_a_round_writes_first_needs_no_contents)
     bounce(x, scratch, 1);
     OK(yoke_record_end(&round));
     cr_assert_eq(first_of(x), 0);
-    OK(yoke_replay(round, 50, NULL));
+    OK(yoke_replay(round, 50, nullptr));
     cr_assert_eq(first_of(x), 100);
     yoke_recording_destroy(round);
     starpu_data_unregister(scratch);
@@ -148,11 +148,11 @@ Test(recordings, mistakes_are_named)
     FAILS(yoke_task_insert(&add, YOKE_RANGE(N), STARPU_RW, x, YOKE_ARG(term), STARPU_NAME, "a", 0),
           YOKE_INVALID, "cannot be recorded");
     OK(yoke_record_end(&empty));
-    OK(yoke_replay(empty, 5, NULL));
-    FAILS(yoke_replay(empty, -1, NULL), YOKE_INVALID, "0 rounds or more");
+    OK(yoke_replay(empty, 5, nullptr));
+    FAILS(yoke_replay(empty, -1, nullptr), YOKE_INVALID, "0 rounds or more");
     FAILS(yoke_replay(empty, 1, new_vector(1, 1)), YOKE_INVALID, "begin with an int");
     OK(yoke_record_begin(YOKE_BRANCHED));
-    FAILS(yoke_replay(empty, 1, NULL), YOKE_INVALID, "cannot be recorded");
+    FAILS(yoke_replay(empty, 1, nullptr), YOKE_INVALID, "cannot be recorded");
     OK(yoke_record_end(&second));
     yoke_recording_destroy(empty);
     yoke_recording_destroy(second);

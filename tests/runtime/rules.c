@@ -144,7 +144,7 @@ static void *add_and_look(void *x)
         if (i % 500 == 0 && starpu_data_acquire(x, STARPU_R) == 0)
             starpu_data_release(x);
     }
-    return NULL;
+    return nullptr;
 }
 
 Test(rules, threads_may_share_a_handle)
@@ -152,8 +152,8 @@ Test(rules, threads_may_share_a_handle)
     starpu_data_handle_t x = new_integers();
     pthread_t threads[4];
     for (int i = 0; i < 4; i++)
-        cr_assert_eq(pthread_create(&threads[i], NULL, add_and_look, x), 0);
+        cr_assert_eq(pthread_create(&threads[i], nullptr, add_and_look, x), 0);
     for (int i = 0; i < 4; i++)
-        pthread_join(threads[i], NULL);
+        pthread_join(threads[i], nullptr);
     cr_assert_eq(first_of(x), 20000);
 }

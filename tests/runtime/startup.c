@@ -15,10 +15,10 @@ Test(startup, bad_settings_are_named_and_leave_it_startable)
     FAILS(INIT(.backend = "cpu", .cores = (int[]){99999}, .core_count = 1), YOKE_INVALID,
           "no core 99999");
     setenv("YOKE_BATCH", "many", 1);
-    FAILS(yoke_init(NULL), YOKE_INVALID, "YOKE_BATCH is 'many'");
+    FAILS(yoke_init(nullptr), YOKE_INVALID, "YOKE_BATCH is 'many'");
     unsetenv("YOKE_BATCH");
     start();
-    FAILS(yoke_init(NULL), YOKE_INVALID, "running already");
+    FAILS(yoke_init(nullptr), YOKE_INVALID, "running already");
 }
 
 Test(startup, it_restarts_and_leaves_the_environment_alone)
@@ -61,10 +61,10 @@ Test(startup, it_joins_a_running_starpu)
         struct starpu_conf conf;
         starpu_conf_init(&conf);
         conf.ncuda = conf.nopencl = 0;
-        conf.sched_policy = batches ? yoke_scheduler_policy("graph-batch") : NULL;
+        conf.sched_policy = batches ? yoke_scheduler_policy("graph-batch") : nullptr;
         cr_assert_eq(starpu_init(&conf), 0);
         FAILS(INIT(.cpu_workers = 1), YOKE_INVALID, "running already");
-        OK(yoke_init(NULL));
+        OK(yoke_init(nullptr));
         starpu_data_handle_t x = new_integers();
         hold(x);
         add_times(x, 100);

@@ -14,7 +14,7 @@ static struct criterion_test_params seeds(int first, int usual_count)
 {
     static int numbers[8][MOST_SEEDS], lists;
     const char *asked = getenv("YOKE_TEST_SEEDS");
-    const int count = asked ? MIN((int)strtol(asked, NULL, 10), MOST_SEEDS) : usual_count;
+    const int count = asked ? MIN((int)strtol(asked, nullptr, 10), MOST_SEEDS) : usual_count;
     int *list = numbers[lists++];
     for (int i = 0; i < count; i++)
         list[i] = first + i;
@@ -139,7 +139,7 @@ ParameterizedTest(const int *seed, forms, planned)
     draw_size(&scramble, scramble.reaches->axes == 3 ? 37 : 257);
     for (int axis = 0; *seed == 3000 && axis < 3; axis++)
         scramble.size[axis] = 1;
-    check_scramble(&scramble, NULL);
+    check_scramble(&scramble, nullptr);
 }
 
 static void check_slabs(int seed, const int *devices, int count)

@@ -44,7 +44,7 @@ Test(stencil, a_wave_decays_as_the_formula_says)
                          energy = new_vector(2 * STEPS, sizeof(double));
     const struct yoke_stencil_spec spec = smoothing(t, energy);
     struct yoke_stencil *stencil;
-    OK(yoke_stencil_create(&spec, NULL, &stencil));
+    OK(yoke_stencil_create(&spec, nullptr, &stencil));
     OK(yoke_stencil_prepare(stencil));
     OK(yoke_stencil_advance(stencil, STEPS));
     INSERT(&negate, YOKE_RANGE(NX * NY), STARPU_RW, t);
@@ -75,7 +75,7 @@ Test(stencil, a_pulse_of_structs_goes_round_a_ring)
                                            .faces = {{wrap, wrap}},
                                            .arguments = {YOKE_DATA("u", u)}};
     struct yoke_stencil *stencil;
-    OK(yoke_stencil_create(&spec, NULL, &stencil));
+    OK(yoke_stencil_create(&spec, nullptr, &stencil));
     struct yoke_recording *recording;
     OK(yoke_record_begin(YOKE_BRANCHED));
     FAILS(yoke_stencil_advance(stencil, 1), YOKE_INVALID, "cannot be recorded");
@@ -99,7 +99,7 @@ Test(stencil, a_wide_grid_reduces)
         .arguments = {YOKE_DATA("n", new_vector(WIDTH * HEIGHT, sizeof(int))),
                       YOKE_DATA("sum", sum), YOKE_DATA("least", least)}};
     struct yoke_stencil *stencil;
-    OK(yoke_stencil_create(&spec, NULL, &stencil));
+    OK(yoke_stencil_create(&spec, nullptr, &stencil));
     OK(yoke_stencil_advance(stencil, 150));
     yoke_stencil_destroy(stencil);
     cr_assert_eq(*(const double *)contents(sum), 150.0 * HEIGHT * (2 * WIDTH - 2));
@@ -117,7 +117,7 @@ Test(stencil, mistakes_are_refused)
         change;                                                                     \
         FAILS(yoke_stencil_create(&spec, &options, &stencil), YOKE_INVALID, words); \
     } while (0)
-    REFUSED(spec.stages[0] = NULL, "needs a stage");
+    REFUSED(spec.stages[0] = nullptr, "needs a stage");
     REFUSED(spec.stages[1] = &scramble_second, "from one file");
     REFUSED(spec.stages[1] = &smooth, "belong to one stage");
     REFUSED(spec.stages[1] = &negate, "only a kernel may have");
@@ -127,7 +127,7 @@ Test(stencil, mistakes_are_refused)
     REFUSED(spec.faces[2][0].kind = YOKE_FACE_RULE, "and a rule");
     REFUSED(spec.arguments[1].name = "speed", "no stage has a parameter called 'speed'");
     REFUSED(spec.arguments[1].size = 8, "has 8 bytes");
-    REFUSED(spec.arguments[2].name = NULL, "no argument is called 'energy'");
+    REFUSED(spec.arguments[2].name = nullptr, "no argument is called 'energy'");
     REFUSED(spec.arguments[2].data = spec.arguments[0].data, "the same data");
     REFUSED((options.tiling = (struct yoke_tiling){YOKE_FORM_REGISTERS, 4, {16, 32}, {1, 1}}),
             "all halo");
@@ -147,7 +147,7 @@ Test(stencil, a_neighbour_out_of_reach_does_not_compile)
             reaches[i]);
         struct yoke_kernel *stage;
         if (i + 1 < COUNT_OF(reaches))
-            FAILS(yoke_kernel_create(source, "test", NULL, &stage), YOKE_BAD_KERNEL,
+            FAILS(yoke_kernel_create(source, "test", nullptr, &stage), YOKE_BAD_KERNEL,
                   "beyond the reach");
         else
             kernel_from(source);
@@ -163,5 +163,5 @@ Test(stencil_memory, a_grid_that_cannot_fit_is_refused_with_its_size, .fini = st
     spec.size[0] = 2048;
     spec.size[1] = 1536;
     struct yoke_stencil *stencil;
-    FAILS(yoke_stencil_create(&spec, NULL, &stencil), YOKE_NO_MEMORY, "need 24.0 MiB");
+    FAILS(yoke_stencil_create(&spec, nullptr, &stencil), YOKE_NO_MEMORY, "need 24.0 MiB");
 }

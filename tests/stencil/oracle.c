@@ -134,7 +134,7 @@ static void specialize(const struct scramble *scramble, struct yoke_kernel *bodi
     }
     snprintf(texts[2], sizeof *texts, "LEAPFROG=%d", scramble->leapfrog);
     snprintf(texts[3], sizeof *texts, "FEEDS=%d", scramble->feeds);
-    const char *const defines[] = {texts[0], texts[1], texts[2], texts[3], NULL};
+    const char *const defines[] = {texts[0], texts[1], texts[2], texts[3], nullptr};
     const struct yoke_kernel *bases[] = {&scramble_first, &scramble_second, &scramble_rule};
     for (int i = 0; i < 3; i++)
         OK(yoke_kernel_specialize(bases[i], defines, &bodies[i]));
@@ -158,21 +158,21 @@ static struct yoke_stencil_spec spec_for(const struct oracle *oracle,
     const struct scramble *scramble = oracle->scramble;
     const size_t length = (size_t)scramble->series_length;
     struct yoke_stencil_spec spec = {
-        .stages = {bodies[0], scramble->stage_count == 2 ? bodies[1] : NULL},
+        .stages = {bodies[0], scramble->stage_count == 2 ? bodies[1] : nullptr},
         .size = {scramble->size[0], scramble->size[1], scramble->size[2]},
         .arguments = {[A] = YOKE_DATA("a", column_of(oracle, offsetof(struct cell, a), 4)),
                       [B] = YOKE_DATA("b", column_of(oracle, offsetof(struct cell, b), 8)),
                       [MASK] = YOKE_DATA("mask", column_of(oracle, offsetof(struct cell, mask), 1)),
                       [TABLE] =
                           YOKE_DATA("table", copy_of(oracle->table, (size_t)scramble->size[0], 4)),
-                      [SALT] = {"salt", NULL, &oracle->salt, 4},
+                      [SALT] = {"salt", nullptr, &oracle->salt, 4},
                       [MOST] = YOKE_DATA("most", copy_of(oracle->most, length, 4)),
-                      [SUM] = YOKE_DATA(scramble->stage_count == 2 ? "sum" : NULL,
+                      [SUM] = YOKE_DATA(scramble->stage_count == 2 ? "sum" : nullptr,
                                         copy_of(oracle->sum, length, 4))}};
     for (int face = 0; face < 6; face++) {
         const enum yoke_face_kind kind = scramble->faces[face / 2][face % 2];
         spec.faces[face / 2][face % 2] =
-            (struct yoke_face){kind, 10 + face, kind == YOKE_FACE_RULE ? bodies[2] : NULL};
+            (struct yoke_face){kind, 10 + face, kind == YOKE_FACE_RULE ? bodies[2] : nullptr};
     }
     return spec;
 }

@@ -94,7 +94,7 @@ starpu_data_handle_t copy_of(const void *data, size_t count, size_t element_size
 
 starpu_data_handle_t new_vector(size_t count, size_t element_size)
 {
-    return copy_of(NULL, count, element_size);
+    return copy_of(nullptr, count, element_size);
 }
 
 const void *contents(starpu_data_handle_t vector)
@@ -107,7 +107,7 @@ const void *contents(starpu_data_handle_t vector)
 
 struct yoke_kernel *kernel_from(const char *source)
 {
-    OK(yoke_kernel_create(source, "test", NULL, &owned.kernels[owned.kernel_count]));
+    OK(yoke_kernel_create(source, "test", nullptr, &owned.kernels[owned.kernel_count]));
     return owned.kernels[owned.kernel_count++];
 }
 

@@ -11,7 +11,7 @@
 ALL_KERNELS(DECLARE_KERNEL)
 #define ADDRESS_OF(name) &name,
 
-#define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
+#define COUNT_OF(array) ((int)_Countof(array))
 
 #define OK(call) cr_assert_eq(call, YOKE_OK, "%s: %s", #call, yoke_last_error())
 #define FAILS(call, status, words)                                                     \

@@ -26,7 +26,7 @@ void write_file(const char *name, const char *text)
 char *read_file(const char *name)
 {
     FILE *file = open_in_scratch(name, "r");
-    char *text = NULL;
+    char *text = nullptr;
     size_t size = 0;
     if (getdelim(&text, &size, '\0', file) < 0 && text)
         *text = '\0';
@@ -70,7 +70,7 @@ void expect_refusal(struct outcome outcome, int status, const char *words)
 double number_in(struct outcome outcome, const char *key)
 {
     cr_assert(!outcome.status && !*outcome.err, "status %d: %s", outcome.status, outcome.err);
-    json_t *object = json_loads(outcome.out, 0, NULL);
+    json_t *object = json_loads(outcome.out, 0, nullptr);
     cr_assert(json_is_number(json_object_get(object, key)), "no %s in: %s", key, outcome.out);
     const double number = json_number_value(json_object_get(object, key));
     json_decref(object);

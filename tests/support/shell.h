@@ -11,7 +11,7 @@ struct outcome {
 };
 
 /* Runs a shell command in the scratch folder, with the built programs on the PATH. */
-__attribute__((format(printf, 1, 2))) struct outcome shell(const char *format, ...);
+[[gnu::format(printf, 1, 2)]] struct outcome shell(const char *format, ...);
 
 /* Asserts an exit status, and some words on the standard error. */
 void expect_refusal(struct outcome outcome, int status, const char *words);

@@ -101,7 +101,7 @@ static const char *launch(const struct yoke_request *request)
         return "a launch waits for something that it does not need";
     if (groups.writes & ~launches.writes || groups.reads & ~(launches.reads | launches.writes))
         return "an acquire would wait for something that it does not need";
-    return NULL;
+    return nullptr;
 }
 
 static bool waits_for_a_group(struct use use, int earlier)
@@ -143,7 +143,7 @@ static const char *run_program(unsigned seed)
     for (int i = 0; i < 5; i++)
         body[i] = pick_request();
     const int period = 2 + pick(4), eagerness = pick(4);
-    const char *fault = NULL;
+    const char *fault = nullptr;
     for (int step = 0; step < LAUNCHES && !fault; step++) {
         if (pick(step ? 20 : 2) == 0)
             acquire_unseen();
@@ -159,7 +159,7 @@ static const char *run_program(unsigned seed)
 
 Test(ledger_model, grouping_blocks_and_reorders_nothing)
 {
-    const char *fault = NULL;
+    const char *fault = nullptr;
     unsigned seed = 0;
     while (!fault && seed < PROGRAMS)
         fault = run_program(++seed);

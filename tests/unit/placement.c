@@ -62,7 +62,7 @@ static struct yoke_demand task_on(struct yoke_need first, struct yoke_need secon
 static void load_gpus(double seconds)
 {
     FOR_SITES(site, GPUS)
-    model.sites[site].waiting = seconds;
+        model.sites[site].waiting = seconds;
     model.outlook = (struct yoke_outlook){.work = 40 * seconds, .longest_path = seconds};
 }
 

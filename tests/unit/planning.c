@@ -12,7 +12,7 @@ static struct yoke_loop loop_in(const char *calls, uint32_t start)
 {
     struct yoke_sequence sequence = {0};
     for (int step = 0; calls[step]; step++)
-        cr_assert(yoke_sequence_append(&sequence, NULL, (const uint8_t *)&calls[step], 1, &step,
+        cr_assert(yoke_sequence_append(&sequence, nullptr, (const uint8_t *)&calls[step], 1, &step,
                                        sizeof step, true));
     for (uint32_t step = 0; step < sequence.length; step++)
         cr_assert(*(const uint32_t *)yoke_sequence_frame(&sequence, step) == step &&

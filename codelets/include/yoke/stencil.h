@@ -59,16 +59,10 @@ struct yoke_stencil_argument {
     size_t size;
 };
 
-#define YOKE_DATA(name, handle) \
-    {                           \
-        name, handle, NULL, 0   \
-    }
+#define YOKE_DATA(name, handle) {name, handle, NULL, 0}
 
 /** A variable as the value of the same name. */
-#define YOKE_NAMED(variable)                           \
-    {                                                  \
-#variable, NULL, &(variable), sizeof(variable) \
-    }
+#define YOKE_NAMED(variable) {#variable, NULL, &(variable), sizeof(variable)}
 
 /** How a device goes through the grid. What is left zero is chosen for the device and the grid. */
 struct yoke_tiling {

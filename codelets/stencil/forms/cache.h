@@ -13,7 +13,8 @@
 /* A row has ghost cells at both ends, and starts on a vector's boundary. */
 #define YOKE_RING_MEMBER(type, name, rest...) YOKE_SHARED type *user_##name;
 #define YOKE_RING_PARAMETER(type, name, around, written, planes, rest...) \
-    , YOKE_LOCAL(type, ring_##name, [YOKE_ROW_START + (planes)*YOKE_TILE_ACROSS * YOKE_ROW_STRIDE])
+    , YOKE_LOCAL(type, ring_##name,                                       \
+                 [YOKE_ROW_START + (planes) * YOKE_TILE_ACROSS * YOKE_ROW_STRIDE])
 #define YOKE_RING_ARGUMENT(type, name, rest...) ring_##name + YOKE_ROW_START,
 
 /* A reduction has a running total for each step and column, so that rows stay vector loops. */

@@ -17,7 +17,7 @@
 
 #include "pass.h"
 
-#define YOKE_HAS(stages, stage) ((stages) >> (stage)&1)
+#define YOKE_HAS(stages, stage) ((stages) >> (stage) & 1)
 #define YOKE_FOR_AXES(axis) \
     YOKE_UNROLL             \
     for (int axis = 0; axis < 3; axis++)

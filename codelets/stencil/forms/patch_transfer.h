@@ -122,7 +122,7 @@ YOKE_INLINE void yoke_load_patch(const struct yoke_grid *grid, const struct yoke
 YOKE_INLINE void yoke_load_halo(const struct yoke_grid *grid, const struct yoke_place *place,
                                 struct yoke_patch *patch, int lane){
     YOKE_LOAD_PATCH(YOKE_WRITTEN, true,
-                    yoke_is_within(place, lane, i, grid->pass.depth) &
+                    yoke_is_within(place, lane, i, grid -> pass.depth) &
                         !yoke_is_within(place, lane, i, 0))}
 
 /* Stores the cells that the team owns, or only those in other teams' halos. */

@@ -42,7 +42,7 @@ YOKE_INLINE struct yoke_cell yoke_look(const struct yoke_view *view, const int d
     cell = yoke_update(&grid, &view, stage, 0, yoke_at.index, &terms);
 #define YOKE_RECORD_TERM(type, name, rest...) YOKE_REDUCE(partial_##name, terms.user_##name);
 
-YOKE_KERNEL(yoke_stencil, YOKE_COST(YOKE_FLOPS *nx *ny *nz, YOKE_BYTES *nx *ny *nz),
+YOKE_KERNEL(yoke_stencil, YOKE_COST(YOKE_FLOPS * nx * ny * nz, YOKE_BYTES * nx * ny * nz),
             YOKE_GRID_PARAMETERS YOKE_RECORDED(YOKE_PARTIAL_PARAMETER))
 {
     YOKE_DECLARE_GRID(grid);

@@ -39,4 +39,4 @@ YOKE_INLINE bool yoke_owns(const struct yoke_place *place, int axis, int index)
 #define YOKE_RECORD_TERM(type, name, rest...) \
     partial_##name[step * place.teams + place.team] = terms.user_##name;
 
-#define YOKE_TILE_COST YOKE_COST(YOKE_FLOPS *nx *ny *nz, YOKE_BYTES *nx *ny *nz)
+#define YOKE_TILE_COST YOKE_COST(YOKE_FLOPS * nx * ny * nz, YOKE_BYTES * nx * ny * nz)

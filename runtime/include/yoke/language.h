@@ -84,9 +84,9 @@
 
 /** The struct yoke_shape of the copy in use. */
 #define YOKE_SHAPE_OF(buffer) yoke_shape_##buffer
-#define YOKE_AT(buffer, x, y) (buffer)[(long)(y)*yoke_shape_##buffer.ldy + (x)]
+#define YOKE_AT(buffer, x, y) (buffer)[(long)(y) * yoke_shape_##buffer.ldy + (x)]
 #define YOKE_AT_3D(buffer, x, y, z) \
-    (buffer)[(long)(z)*yoke_shape_##buffer.ldz + (long)(y)*yoke_shape_##buffer.ldy + (x)]
+    (buffer)[(long)(z) * yoke_shape_##buffer.ldz + (long)(y) * yoke_shape_##buffer.ldy + (x)]
 
 /** @} @name Team kernels
  * The range counts teams, each of a fixed number of lanes that share local arrays. The body is a
@@ -208,7 +208,7 @@ typedef int yoke_needs_a_flat_kernel;
                     .element = (index)),                                                     \
                    0)
 #define YOKE_IS_FLOATING(type) ((type)0.5f != 0)
-#define YOKE_IS_SIGNED(type) ((type)-1 < 0)
+#define YOKE_IS_SIGNED(type) ((type) - 1 < 0)
 #define YOKE_HIGHEST(type)  \
     (YOKE_IS_FLOATING(type) \
          ? (type)INFINITY   \

@@ -21,7 +21,7 @@ void yoke_dealer_survey(struct yoke_dealer *dealer)
     yoke_sites_survey(&dealer->sites, &dealer->model);
     dealer->future.timings.kinds = dealer->sites.kinds;
     FOR_SITES(site, dealer->model.hosts)
-    dealer->future.timings.core_kinds |= 1U << dealer->model.sites[site].kind;
+        dealer->future.timings.core_kinds |= 1U << dealer->model.sites[site].kind;
 }
 
 void yoke_dealer_look(struct yoke_dealer *dealer)
@@ -109,7 +109,7 @@ double yoke_dealer_least_copies(struct yoke_dealer *dealer, struct starpu_task *
     consider(dealer, task, &candidate);
     double least = INFINITY;
     FOR_SITES(site, dealer->model.accelerators)
-    least = fmin(least, yoke_price_on(&dealer->model, &candidate.demand, site).copies);
+        least = fmin(least, yoke_price_on(&dealer->model, &candidate.demand, site).copies);
     return least;
 }
 
@@ -154,7 +154,7 @@ static int foremost(const struct yoke_model *model, uint32_t sites,
 {
     int best = __builtin_ctz(sites);
     FOR_SITES(site, sites)
-    best = score(&model->sites[site]) > score(&model->sites[best]) ? site : best;
+        best = score(&model->sites[site]) > score(&model->sites[best]) ? site : best;
     return best;
 }
 
@@ -176,7 +176,7 @@ bool yoke_dealer_next(struct yoke_dealer *dealer, uint32_t *hopeful, struct yoke
 {
     struct candidate candidate;
     FOR_SITES(site, *hopeful)
-    *hopeful &= has_room(dealer, site) ? ~0U : ~ONLY(site);
+        *hopeful &= has_room(dealer, site) ? ~0U : ~ONLY(site);
     while (*hopeful && dealer->awaited) {
         const uint32_t owners = *hopeful & dealer->awaited;
         const int site = owners ? foremost(&dealer->model, owners, urgency_of)
@@ -204,7 +204,7 @@ bool yoke_dealer_see_end(struct yoke_dealer *dealer, struct starpu_task *task)
 {
     const int worker = starpu_worker_get_id();
     struct yoke_given_task *given =
-        worker < 0 ? NULL : yoke_loads_find(&dealer->loads, worker, task);
+        worker < 0 ? nullptr : yoke_loads_find(&dealer->loads, worker, task);
     if (!given)
         return false;
     const int kind = dealer->model.sites[starpu_worker_get_memory_node((unsigned)worker)].kind;

@@ -40,8 +40,7 @@ void yoke_errands_send(struct starpu_task *task, unsigned buffer, uint32_t nodes
     /* A group may have held it for writing, and left it with no value. */
     if (!starpu_data_is_on_node(handle, starpu_worker_get_local_memory_node()))
         return;
-    FOR_SITES(node, nodes)
-    {
+    FOR_SITES(node, nodes) {
         /* With no limit, the room is -1. */
         if (starpu_data_is_on_node(handle, (unsigned)node) ||
             (size_t)starpu_memory_get_available((unsigned)node) < ROOM_NEEDED)

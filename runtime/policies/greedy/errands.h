@@ -6,7 +6,6 @@
 #pragma once
 
 #include <starpu.h>
-#include <stdbool.h>
 
 /* Before the tasks are submitted. */
 void yoke_errands_start(void);

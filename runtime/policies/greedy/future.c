@@ -53,8 +53,8 @@ static struct yoke_task_class *class_of(struct yoke_future *future, struct starp
 static void part(struct note *note)
 {
     if (note->partner)
-        note->partner->partner = NULL;
-    note->partner = NULL;
+        note->partner->partner = nullptr;
+    note->partner = nullptr;
 }
 
 /* Of the inputs that are yet to be made, the two largest had better be made in one place. */
@@ -108,7 +108,7 @@ void yoke_future_remove(struct yoke_future *future, struct starpu_task *task, in
         return;
     yoke_future_expect(task, site);
     yoke_paths_retire(&future->paths, (uintptr_t)task->sched_data);
-    task->sched_data = NULL;
+    task->sched_data = nullptr;
     FOR_SHARED_BUFFERS(i, task)
     {
         struct note *note = note_of(task, i);
@@ -120,7 +120,7 @@ void yoke_future_remove(struct yoke_future *future, struct starpu_task *task, in
             continue;
         part(note);
         free(note);
-        starpu_data_set_sched_data(STARPU_TASK_GET_HANDLE(task, i), NULL);
+        starpu_data_set_sched_data(STARPU_TASK_GET_HANDLE(task, i), nullptr);
     }
 }
 

@@ -58,7 +58,7 @@ static bool catch_up(struct yoke_deal *deal)
         return false;
     while (greedy.placed_count < greedy.put_off_count) {
         yoke_dealer_look(&greedy.dealer);
-        if (yoke_dealer_place(&greedy.dealer, greedy.put_off[greedy.placed_count++], NULL, deal))
+        if (yoke_dealer_place(&greedy.dealer, greedy.put_off[greedy.placed_count++], nullptr, deal))
             return true;
     }
     greedy.put_off_count = greedy.placed_count = 0;
@@ -214,9 +214,9 @@ void yoke_greedy_see_end(struct starpu_task *task, unsigned context)
 
 yoke_status yoke_greedy_choose_rule(void)
 {
-    const char *name = getenv_or("YOKE_GREEDY", NULL);
+    const char *name = getenv_or("YOKE_GREEDY", nullptr);
     char names[256] = "";
-    rule = NULL;
+    rule = nullptr;
     for (const struct yoke_rule *known = yoke_rules; name && known->name; known++) {
         rule = strcmp(known->name, name) == 0 ? known : rule;
         snprintf(strchr(names, '\0'), sizeof names - strlen(names), "%s%s", *names ? ", " : "",

@@ -38,8 +38,7 @@ static double add_worker(const struct yoke_loads *loads, int worker, double now,
 void yoke_loads_refresh(const struct yoke_loads *loads, const struct yoke_sites *sites, double now,
                         struct yoke_model *model)
 {
-    FOR_SITES(number, yoke_all_sites(model))
-    {
+    FOR_SITES(number, yoke_all_sites(model)) {
         const struct yoke_staff *staff = &sites->staffs[number];
         struct yoke_site *site = &model->sites[number];
         const bool is_host = model->hosts & ONLY(number);
@@ -72,7 +71,7 @@ struct yoke_given_task *yoke_loads_find(struct yoke_loads *loads, int worker,
     for (int i = 0; i < loads->workers[worker].count; i++)
         if (loads->workers[worker].tasks[i].task == task)
             return &loads->workers[worker].tasks[i];
-    return NULL;
+    return nullptr;
 }
 
 void yoke_loads_remove(struct yoke_loads *loads, int worker, struct yoke_given_task *task)

@@ -12,7 +12,7 @@ static struct yoke_path_node *slot_of(struct yoke_paths *paths, uint64_t number)
 struct yoke_path_node *yoke_paths_find(struct yoke_paths *paths, uint64_t number)
 {
     struct yoke_path_node *node = slot_of(paths, number);
-    return number > paths->floor && number <= paths->newest && node->seconds ? node : NULL;
+    return number > paths->floor && number <= paths->newest && node->seconds ? node : nullptr;
 }
 
 uint64_t yoke_paths_add(struct yoke_paths *paths, const float *seconds)
@@ -37,7 +37,7 @@ void yoke_paths_link(struct yoke_paths *paths, uint64_t predecessor)
 void yoke_paths_retire(struct yoke_paths *paths, uint64_t number)
 {
     if (yoke_paths_find(paths, number))
-        slot_of(paths, number)->seconds = NULL;
+        slot_of(paths, number)->seconds = nullptr;
     while (paths->floor < paths->newest && !slot_of(paths, paths->floor + 1)->seconds)
         paths->floor++;
 }

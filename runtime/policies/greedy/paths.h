@@ -1,6 +1,6 @@
 /* The graph of the tasks that have been submitted and not yet given out, and the longest path
- * from each. A sweep from the newest to the oldest goes a few nodes further at each call, so no call
- * takes long, and the figures lag a little. */
+ * from each. A sweep from the newest to the oldest goes a few nodes further at each call, so no
+ * call takes long, and the figures lag a little. */
 #pragma once
 
 #include "policies/greedy/placement.h"
@@ -8,8 +8,8 @@
 enum { YOKE_PATH_NODES = 1 << 17, YOKE_PATH_EDGES = 4 };
 
 struct yoke_path_node {
-    const float *seconds; /* NULL once it is retired. */
-    float path, beyond;   /* With its own time; and without, so far in this sweep. */
+    const float *seconds;           /* NULL once it is retired. */
+    float path, beyond;             /* With its own time; and without, so far in this sweep. */
     uint32_t back[YOKE_PATH_EDGES]; /* How far before it each predecessor is, or 0. */
 };
 

@@ -28,8 +28,7 @@ static double copy_seconds(const struct yoke_model *model, uint32_t holders, int
     if (!holders || holders & ONLY(to))
         return 0;
     double least = INFINITY;
-    FOR_SITES(from, holders)
-    {
+    FOR_SITES(from, holders) {
         const struct yoke_link *link = &model->links[from][to];
         least = MIN(least, link->latency + (double)bytes * link->seconds_a_byte);
     }
@@ -106,7 +105,7 @@ static double ready_work(const struct yoke_model *model)
 {
     double sum = 0;
     FOR_SITES(site, model->accelerators)
-    sum += yoke_drain_of(&model->sites[site]);
+        sum += yoke_drain_of(&model->sites[site]);
     return sum / __builtin_popcount(model->accelerators);
 }
 
@@ -150,8 +149,7 @@ int yoke_place(const struct yoke_model *model, const struct yoke_demand *demand)
         int site;
         double cost, copies;
     } best = {YOKE_NO_SITE, INFINITY, 0};
-    FOR_SITES(site, demand->eligible)
-    {
+    FOR_SITES(site, demand->eligible) {
         const struct yoke_site *at = &model->sites[site];
         const struct yoke_price price = yoke_price_on(model, demand, site);
         const double cost = cost_of(model, demand, site, price,
@@ -179,8 +177,7 @@ bool yoke_gives_way(const struct yoke_model *model, const struct yoke_demand *de
     if (is_busy(model, demand) || yoke_is_critical(model, demand))
         return false;
     int rivals = 0;
-    FOR_SITES(other, yoke_all_sites(model))
-    {
+    FOR_SITES(other, yoke_all_sites(model)) {
         const struct yoke_site *at = &model->sites[other];
         if (other == site || model->links[other][site].is_shared)
             rivals += at->landings * (at->is_critical ? 2 : 1);

@@ -2,7 +2,6 @@
  * from now. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

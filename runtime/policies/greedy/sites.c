@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-_Static_assert(STARPU_MAXNODES <= YOKE_MAX_SITES, "a set of sites is 32 bits");
+static_assert(STARPU_MAXNODES <= YOKE_MAX_SITES, "a set of sites is 32 bits");
 
 /* For a link that StarPU has not measured, in bytes a microsecond. */
 #define USUAL_BANDWIDTH 1e4
@@ -25,7 +25,7 @@ static void add_site(struct yoke_sites *sites, struct yoke_model *model, unsigne
 {
     int kind = MIN(sites->kinds, YOKE_MAX_KINDS - 1);
     FOR_SITES(site, yoke_all_sites(model))
-    kind = are_alike(worker, sites->staffs[site].workers[0]) ? model->sites[site].kind : kind;
+        kind = are_alike(worker, sites->staffs[site].workers[0]) ? model->sites[site].kind : kind;
     sites->kinds = MAX(sites->kinds, kind + 1);
     const bool is_host = starpu_worker_get_type(worker) == STARPU_CPU_WORKER;
     *(is_host ? &model->hosts : &model->accelerators) |= ONLY(node);
@@ -68,7 +68,7 @@ uint32_t yoke_sites_of_type(const struct yoke_sites *sites, const struct yoke_mo
 {
     uint32_t found = 0;
     FOR_SITES(site, yoke_all_sites(model))
-    found |= sites->staffs[site].where & where ? ONLY(site) : 0;
+        found |= sites->staffs[site].where & where ? ONLY(site) : 0;
     return found;
 }
 
@@ -84,8 +84,7 @@ uint32_t yoke_sites_able(const struct yoke_sites *sites, const struct yoke_model
                          struct starpu_task *task, size_t bytes)
 {
     uint32_t able = 0, roomy = 0;
-    FOR_SITES(site, yoke_sites_of_type(sites, model, (uint32_t)task->where))
-    {
+    FOR_SITES(site, yoke_sites_of_type(sites, model, (uint32_t)task->where)) {
         able |= can_run(&sites->staffs[site], task) ? ONLY(site) : 0;
         /* With no limit, the total is -1. */
         roomy |= bytes <= (size_t)starpu_memory_get_total((unsigned)site) ? ONLY(site) : 0;

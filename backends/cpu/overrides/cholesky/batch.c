@@ -50,8 +50,8 @@ struct batch {
     char *scratch;
     size_t scratch_bytes; /* A thread's. */
 
-    _Alignas(2 * CACHE_LINE) atomic_int large_taken;
-    _Alignas(2 * CACHE_LINE) atomic_int small_taken;
+    alignas(2 * CACHE_LINE) atomic_int large_taken;
+    alignas(2 * CACHE_LINE) atomic_int small_taken;
 };
 
 enum { VALUES, STARTS, ORDERS, STRIDES, BINS, INFO, SIDES, SIDE_STARTS, SIDE_STRIDES };
@@ -253,7 +253,8 @@ static yoke_status rank_large(struct batch *batch, int largest)
     const int count = batch->call.factors.count;
     batch->ranking = malloc((size_t)count * sizeof *batch->ranking);
     AUTO_FREE int *at_least =
-        batch->ranking ? yoke_sort_descending(batch->orders, count, largest, batch->ranking) : NULL;
+        batch->ranking ? yoke_sort_descending(batch->orders, count, largest, batch->ranking)
+                       : nullptr;
     if (!at_least)
         return yoke_fail_no_memory();
     batch->large_count = at_least[YOKE_GROUP_ORDER + 1];
@@ -317,7 +318,7 @@ static yoke_status fill_state(const struct yoke_device *device, const char *sour
                               struct state *state)
 {
     YOKE_TRY(yoke_openblas_load(device, state->element_size, &state->blas));
-    AUTO_FREE char *text = NULL;
+    AUTO_FREE char *text = nullptr;
     if (asprintf(&text, "#define REAL %s\n#define REAL_BYTES %zu\n%s",
                  state->element_size == sizeof(float) ? "float" : "double", state->element_size,
                  source) < 0)

@@ -5,10 +5,10 @@
     yoke_cublas_status((tile).element_size == sizeof(float)                  \
                            ? WITH(float, cublasS##routine##_v2, __VA_ARGS__) \
                            : WITH(double, cublasD##routine##_v2, __VA_ARGS__))
-#define WITH(type, function, ...)                                   \
-    ({                                                              \
-        __attribute__((unused)) const type minus_one = -1, one = 1; \
-        function(__VA_ARGS__);                                      \
+#define WITH(type, function, ...)                            \
+    ({                                                       \
+        [[maybe_unused]] const type minus_one = -1, one = 1; \
+        function(__VA_ARGS__);                               \
     })
 #define DATA(tile) (void *)(tile).origin, (tile).stride
 

@@ -16,8 +16,9 @@ static unsigned stage_bytes(const struct yoke_cholesky_module *module)
 
 static cudaError_t load(struct yoke_cholesky_module *module, int upper, struct yoke_blob binary)
 {
-    cudaLibrary_t library = NULL;
-    cudaError_t error = cudaLibraryLoadData(&library, binary.data, NULL, NULL, 0, NULL, NULL, 0);
+    cudaLibrary_t library = nullptr;
+    cudaError_t error =
+        cudaLibraryLoadData(&library, binary.data, nullptr, nullptr, 0, nullptr, nullptr, 0);
     for (int i = 0; !error && i < COUNT_OF(module->entry_names); i++) {
         cudaKernel_t *entry = &module->entries[upper][i];
         error = cudaLibraryGetKernel(entry, library, module->entry_names[i]);
@@ -35,10 +36,10 @@ static cudaError_t load(struct yoke_cholesky_module *module, int upper, struct y
 
 static yoke_status compile(struct yoke_cholesky_module *module, int upper)
 {
-    AUTO_FREE char *text = NULL;
+    AUTO_FREE char *text = nullptr;
     if (asprintf(&text, "#define REAL %s\n#define UPPER %d\n%s\n%s",
-                 module->element_size == sizeof(float) ? "float" : "double", upper, getenv("TUNE") ?: "",
-                 module->text) < 0)
+                 module->element_size == sizeof(float) ? "float" : "double", upper,
+                 getenv("TUNE") ?: "", module->text) < 0)
         return yoke_fail_no_memory();
     struct yoke_blob binary = {0};
     yoke_status status = yoke_compile(&module->device->compiler, text, &binary);

@@ -42,7 +42,7 @@ static yoke_status load(const struct yoke_device *device, size_t element_size, v
     YOKE_CUDA_USE(device);
     YOKE_TRY(yoke_cublas_status(cublasCreate(&state->blas)));
     *loaded = state;
-    state = NULL;
+    state = nullptr;
     return YOKE_OK;
 }
 
@@ -181,7 +181,7 @@ static yoke_status run(const struct yoke_invocation *invocation, yoke_status (*w
     struct state *state = invocation->state;
     pthread_mutex_lock(&state->lock);
     cublasStatus_t error = cublasSetStream(state->blas, invocation->stream);
-    error = error ? error : cublasSetWorkspace(state->blas, NULL, 0);
+    error = error ? error : cublasSetWorkspace(state->blas, nullptr, 0);
     const yoke_status status =
         error ? yoke_cublas_status(error)
               : work((struct job){invocation, state,

@@ -7,12 +7,12 @@
 #include <clblast_c.h>
 
 /* Calls a routine in the precision of the invocation's tiles, on its queue. */
-#define CLBLAST(routine, ...)                                                        \
-    status_of(invocation->buffers[0]->element_size == sizeof(double)                 \
-                  ? CLBlastD##routine(CLBlastLayoutColMajor, __VA_ARGS__,            \
-                                      &(cl_command_queue){invocation->stream}, NULL) \
-                  : CLBlastS##routine(CLBlastLayoutColMajor, __VA_ARGS__,            \
-                                      &(cl_command_queue){invocation->stream}, NULL))
+#define CLBLAST(routine, ...)                                                           \
+    status_of(invocation->buffers[0]->element_size == sizeof(double)                    \
+                  ? CLBlastD##routine(CLBlastLayoutColMajor, __VA_ARGS__,               \
+                                      &(cl_command_queue){invocation->stream}, nullptr) \
+                  : CLBlastS##routine(CLBlastLayoutColMajor, __VA_ARGS__,               \
+                                      &(cl_command_queue){invocation->stream}, nullptr))
 #define TILE(tile) (cl_mem)(tile)->memory, (tile)->offset / (tile)->element_size, (tile)->shape.ldy
 
 /* Its codes include OpenCL's. */

@@ -30,10 +30,7 @@
 #define YOKE_PARAMETER(declaration, description, cost, ...) \
     (declaration, description, cost, __VA_ARGS__)
 #define YOKE_DECLARATION_OF(declaration, description, cost, member) YOKE_UNWRAP declaration
-#define YOKE_DESCRIPTION_OF(declaration, description, cost, member) \
-    {                                                               \
-        YOKE_UNWRAP description                                     \
-    }
+#define YOKE_DESCRIPTION_OF(declaration, description, cost, member) {YOKE_UNWRAP description}
 #define YOKE_COST_OF(declaration, description, cost, member) (void)cost
 #define YOKE_MEMBER_OF(declaration, description, cost, member) member
 
@@ -69,7 +66,7 @@
 // clang-format on
 
 /* Only a constant times zero is a null pointer constant, which takes the other arm's type. */
-#define YOKE_CONSTANT_OR_0(x) _Generic(1 ? (void *)((x)*0L) : (int *)1, int * : (x), default : 0)
+#define YOKE_CONSTANT_OR_0(x) _Generic(1 ? (void *)((x) * 0L) : (int *)1, int *: (x), default: 0)
 #define YOKE_IS_IN_REACH(axis, d)                                                        \
     (!(d) || ((axis) < sizeof *yoke_reach_axes && -(d) < (int)sizeof *yoke_reach_back && \
               (d) < (int)sizeof *yoke_reach_ahead))

@@ -78,7 +78,7 @@ enum { yoke_near_side = 1 };
 #define YOKE_CHECK_OFFSET(dx, dy, dz) 0
 #endif
 
-#define YOKE_NEAR_INDEX(dx, dy, dz) (((dz)*yoke_near_side + (dy)) * yoke_near_side + (dx))
+#define YOKE_NEAR_INDEX(dx, dy, dz) (((dz) * yoke_near_side + (dy)) * yoke_near_side + (dx))
 #define YOKE_NEAR_PADDED(name, dx, dy, dz, rest...) \
     yoke_near_##name[YOKE_NEAR_INDEX(dx, dy, dz) + YOKE_CHECK_OFFSET(dx, dy, dz)]
 
@@ -89,9 +89,9 @@ enum { yoke_near_side = 1 };
                    0)
 
 /* The types carry the reach as constants. */
-#define YOKE_REACH(axes, back, ahead, box)                                                   \
-    YOKE_PARAMETER((char(*yoke_reach_axes)[axes], char(*yoke_reach_back)[(back) + 1],        \
-                    char(*yoke_reach_ahead)[(ahead) + 1], char(*yoke_reach_box)[(box) + 1]), \
+#define YOKE_REACH(axes, back, ahead, box)                                                     \
+    YOKE_PARAMETER((char (*yoke_reach_axes)[axes], char (*yoke_reach_back)[(back) + 1],        \
+                    char (*yoke_reach_ahead)[(ahead) + 1], char (*yoke_reach_box)[(box) + 1]), \
                    (.kind = YOKE_PARAMETER_REACH, .reach = {axes, back, ahead, box}), 0)
 
 #endif

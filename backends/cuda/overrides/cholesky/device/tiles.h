@@ -8,8 +8,8 @@ extern "C" __global__ void __launch_bounds__(TEAM_WARPS *SIDE, TEAMS_A_UNIT)
     const Cuts cuts = {call.order};
     for (int job; (job = take_ticket(call.flags)) < count_jobs(BY_BLOCKS, cuts.count());)
         do_job({(REAL *)call.factor, call.factor_stride}, cuts, BY_BLOCKS,
-               place_of_job(BY_BLOCKS, cuts.count(), job), call.flags + FLAG_PITCH,
-               call.info, call.first);
+               place_of_job(BY_BLOCKS, cuts.count(), job), call.flags + FLAG_PITCH, call.info,
+               call.first);
 }
 
 /* A team has a row of blocks, which its warps take in turn. */

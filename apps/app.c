@@ -26,14 +26,16 @@ static void show_progress(const char *message)
 void start_runtime(void)
 {
     const char *backend = common_options.backend ? common_options.backend : getenv("YOKE_BACKEND");
+    const bool is_cpu = backend && strcmp(backend, "cpu") == 0;
+    const bool is_cuda = backend && strcmp(backend, "cuda") == 0;
     /* StarPU wakes every driver, used or not, and a GPU's takes most of a second. Hiding one lasts
      * for the life of the process, which is why the library leaves this to the program. */
-    if (backend && strcmp(backend, "cpu") == 0)
+    if (is_cpu)
         setenv("CUDA_VISIBLE_DEVICES", "", 1);
-    if (backend && (strcmp(backend, "cpu") == 0 || strcmp(backend, "cuda") == 0))
+    if (is_cpu || is_cuda)
         setenv("OCL_ICD_VENDORS", "/dev/null", 1);
-    must(yoke_init(&(struct yoke_options){.backend = backend && *backend ? backend : nullptr,
-                                          .on_progress = show_progress}));
+    must(yoke_init(
+        &(struct yoke_options){.backend = common_options.backend, .on_progress = show_progress}));
 }
 
 starpu_data_handle_t share_array(void *elements, size_t count, size_t element_size)

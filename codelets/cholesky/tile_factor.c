@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-#define KNOB(n, v) (getenv(n) ? atoi(getenv(n)) : v)
+#define KNOB(n, v) ((int)strtol(getenv_or(n, #v), nullptr, 10))
 struct graph {
     struct yoke_tile_feed *feed;
     struct yoke_tile_grid *matrix;

@@ -7,7 +7,7 @@
 #include "tile_sizes.h"
 
 /* Where memory is short: the pieces under way, and how many of their size would fill it. */
-#define KNOB(n, v) (getenv(n) ? atoi(getenv(n)) : v)
+#define KNOB(n, v) ((int)strtol(getenv_or(n, #v), nullptr, 10))
 #define WINDOW KNOB("WIN", 4)
 #define PIECES_IN_ROOM KNOB("PIR", 5)
 

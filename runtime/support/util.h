@@ -34,7 +34,7 @@ static inline double random_at(uint64_t key)
 
 static inline uint64_t power_of_two_at_least(uint64_t n)
 {
-    return __builtin_stdc_bit_ceil(n);
+    return n <= 1 ? 1 : (uint64_t)2 << (63 - __builtin_clzll(n - 1));
 }
 
 /* Grows the array at `array_pointer` to hold `needed` items. Returns false if memory is short. */

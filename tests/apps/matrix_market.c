@@ -160,7 +160,7 @@ Test(matrix_market, one_huge_row_is_sorted)
 {
     enum { LENGTH = 400000 };
     write_file("a", GENERAL);
-    shell("(echo 1 %d %d; seq %d -1 1 | sed 's/.*/1 & &\\r/') >>a", LENGTH, LENGTH, LENGTH);
+    shell("(n=%d; echo $n $n $n; seq $n -1 1 | sed 's/.*/1 & &\\r/') >>a", LENGTH);
     struct yoke_csr csr = market_read_sparse("a").csr;
     int wrong = csr.row_starts[1] != LENGTH;
     for (int i = 0; !wrong && i < LENGTH; i++)

@@ -45,6 +45,12 @@ static struct result result_of(struct outcome outcome)
     return result;
 }
 
+static void expect_status(struct outcome outcome, const char *status)
+{
+    const auto result = result_of(outcome);
+    cr_assert_str_eq(result.status, status);
+}
+
 /* Of a column of the file x, which the reader takes only if it is finite. With no `rhs_path`, b is
  * A times ones. */
 static double true_residual(const char *matrix_path, const char *rhs_path, int column)
@@ -147,7 +153,7 @@ Test(solve, one_column_that_fails_fails_the_run)
     write_file("b", ARRAY "50 3\n");
     const struct outcome outcome = shell("(yes 0 | head -50; seq 50; yes 0 | head -50) >>b;"
                                          "yoke solve --cells 50 --rhs b --limit 3 --json");
-    cr_assert_str_eq(result_of(outcome).status, "limit");
+    expect_status(outcome, "limit");
     cr_assert(strstr(outcome.err, "right-hand side 2: the products ran out"), "%s", outcome.err);
 }
 
@@ -155,7 +161,7 @@ Test(solve, a_matrix_with_no_entries_breaks_down)
 {
     write_file("a", "%%MatrixMarket matrix coordinate real general\n2 2 0\n");
     write_file("b", ARRAY "2 1\n1\n2\n");
-    cr_assert_str_eq(result_of(shell("yoke solve a --rhs b --out x --json")).status, "breakdown");
+    expect_status(shell("yoke solve a --rhs b --out x --json"), "breakdown");
     expect_x((double[]){0, 0}, 2);
 }
 
@@ -204,12 +210,12 @@ Test(solve, the_history_has_a_line_for_each_product)
 Test(solve, cg_says_what_is_wrong_with_a_matrix)
 {
     struct outcome outcome = shell("yoke solve --problem convection --size 5 --method cg --json");
-    cr_assert_str_eq(result_of(outcome).status, "not-symmetric");
+    expect_status(outcome, "not-symmetric");
     cr_assert(strstr(outcome.err, "is not symmetric; use --method idr"));
 
     write_file("a", ARRAY "2 2\n1\n3\n3\n2\n");
     outcome = shell("yoke solve a --method cg --json");
-    cr_assert_str_eq(result_of(outcome).status, "not-positive-definite");
+    expect_status(outcome, "not-positive-definite");
     cr_assert(strstr(outcome.err, "is not positive definite; use --method idr"));
 }
 

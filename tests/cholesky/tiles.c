@@ -5,7 +5,7 @@
 #include "formats/matrix_market.h"
 
 #include <cblas.h>
-#include <dirent.h>
+#include <glob.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -139,11 +139,10 @@ Test(tiles, public_matrices)
 
 static int count_threads(void)
 {
-    int count = 0;
-    DIR *folder = opendir("/proc/self/task");
-    for (const struct dirent *entry; (entry = readdir(folder));)
-        count += entry->d_name[0] != '.';
-    closedir(folder);
+    glob_t threads;
+    cr_assert_eq(glob("/proc/self/task/*", 0, nullptr, &threads), 0);
+    const int count = (int)threads.gl_pathc;
+    globfree(&threads);
     return count;
 }
 

@@ -98,8 +98,8 @@ static void blend_in_little_memory(const char *rule)
 {
     enum { VECTORS = 12, LENGTH = 1 << 17, STEPS = 60 };
     start_greedy_everywhere(rule, 2);
-    starpu_data_handle_t vectors[VECTORS];
-    unsigned bases[VECTORS], slopes[VECTORS];
+    starpu_data_handle_t vectors[VECTORS] = {};
+    unsigned bases[VECTORS] = {}, slopes[VECTORS] = {};
     for (unsigned i = 0; i < VECTORS; i++) {
         vectors[i] = new_vector(LENGTH, sizeof(unsigned));
         INSERT(&fill, YOKE_RANGE(LENGTH), STARPU_W, vectors[i], YOKE_ARG(i));

@@ -195,7 +195,7 @@ Test(placement, paths_agree_with_a_plain_search)
         cr_assert_eq(yoke_paths_add(&paths, &seconds[i]), (uint64_t)i + 1);
         for (int edge = 0; edge < 2; edge++) {
             before[i][edge] = i - 1 - rand_r(&seed) % 50;
-            yoke_paths_link(&paths, (uint64_t)(before[i][edge] + 1));
+            yoke_paths_link(&paths, before[i][edge] + 1UL);
         }
     }
     for (uint64_t node = 1; node <= RETIRED; node++)

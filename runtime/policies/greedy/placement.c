@@ -154,7 +154,8 @@ int yoke_place(const struct yoke_model *model, const struct yoke_demand *demand)
         const struct yoke_price price = yoke_price_on(model, demand, site);
         const double cost = cost_of(model, demand, site, price,
                                     demand->priority > at->next_priority ? BEFORE_ALL : BEHIND_ALL);
-        const bool is_tie = fabs(cost - best.cost) <= LINK_NOISE * MIN(price.copies, best.copies);
+        const bool is_tie = best.site != YOKE_NO_SITE &&
+                            fabs(cost - best.cost) <= LINK_NOISE * MIN(price.copies, best.copies);
         /* Sites that tie take turns. */
         if (is_tie ? at->last_turn < model->sites[best.site].last_turn : cost < best.cost)
             best = (struct bid){site, cost, price.copies};

@@ -9,7 +9,7 @@ extern const char yoke_cuda_cholesky_tiles_text[];
 
 enum { FACTOR_TILE, SOLVE_TILE };
 enum { CUT_GRAIN = 128 };
-#define KNOB(n, v) (getenv(n) ? atoi(getenv(n)) : v)
+#define KNOB(n, v) ((int)strtol(getenv_or(n, #v), nullptr, 10))
 #define LARGEST_FACTOR KNOB("LF", 4096)
 #define LARGEST_SOLVE KNOB("LS", 256)
 

@@ -47,7 +47,7 @@ static struct result result_of(struct outcome outcome)
 
 static void expect_status(struct outcome outcome, const char *status)
 {
-    const auto result = result_of(outcome);
+    const struct result result = result_of(outcome);
     cr_assert_str_eq(result.status, status);
 }
 

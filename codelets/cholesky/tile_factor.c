@@ -7,7 +7,6 @@
 
 #include <math.h>
 
-#define KNOB(n, v) ((int)strtol(getenv_or(n, #v), nullptr, 10))
 struct graph {
     struct yoke_tile_feed *feed;
     struct yoke_tile_grid *matrix;
@@ -135,7 +134,7 @@ void yoke_tile_feed_factor(struct yoke_tile_feed *feed, const struct yoke_tile_p
 {
     const struct graph graph = {feed, matrix, info, upper};
     if (plan->room || (plan->moves && plan->device_count == 1))
-        look_left(&graph, plan->room - plan->room * KNOB("SLACK", 0) / 100);
+        look_left(&graph, plan->room);
     else
         look_right(&graph);
 }

@@ -7,9 +7,7 @@
 #include "tile_sizes.h"
 
 /* Where memory is short: the pieces under way, and how many of their size would fill it. */
-#define KNOB(n, v) ((int)strtol(getenv_or(n, #v), nullptr, 10))
-#define WINDOW KNOB("WIN", 4)
-#define PIECES_IN_ROOM KNOB("PIR", 5)
+enum { WINDOW = 4, PIECES_IN_ROOM = 5 };
 
 extern struct yoke_kernel yoke_potrf, yoke_trsm, yoke_syrk, yoke_gemm;
 extern struct yoke_kernel yoke_potrf_f32, yoke_trsm_f32, yoke_syrk_f32, yoke_gemm_f32;
@@ -30,7 +28,7 @@ struct yoke_tile_feed {
     yoke_status status;
     int most_handles; /* In a piece. */
     int pieces;
-    struct marker markers[32];
+    struct marker markers[WINDOW];
 
     /* The piece that is being filled. */
     int handle_count, length;

@@ -134,17 +134,23 @@ int yoke_greedy_push(struct starpu_task *task)
     return 0;
 }
 
+/* A simulated worker that finds nothing would not come again. Returns true if it has waited. */
+static bool wait_out_patience(double now)
+{
+    const double patience = greedy.patient_until - now;
+    if (patience <= 0 || yoke_queue_load(starpu_worker_get_id()))
+        return false;
+    starpu_sleep((float)(patience + 1e-6));
+    return true;
+}
+
 struct starpu_task *yoke_greedy_pop(unsigned context)
 {
     if (has_work()) {
-        const int self = starpu_worker_get_id();
         starpu_worker_relax_on();
-        const double now = seconds_now(), patience = greedy.patient_until - now;
-        /* A simulated worker would not come again. */
-        const bool waits = YOKE_SIMULATED && patience > 0 && !yoke_queue_load(self);
-        if (waits)
-            starpu_sleep((float)(patience + 1e-6));
-        if (waits || greedy.has_news || now > greedy.looked_at + SECONDS_BETWEEN_LOOKS)
+        const double now = seconds_now();
+        if ((YOKE_SIMULATED && wait_out_patience(now)) || greedy.has_news ||
+            now > greedy.looked_at + SECONDS_BETWEEN_LOOKS)
             deal();
         starpu_worker_relax_off();
     }
@@ -230,7 +236,7 @@ yoke_status yoke_greedy_choose_rule(void)
 void yoke_greedy_start(unsigned context)
 {
     /* The nodes come last, are most of it, and need no clearing. */
-    memset(&greedy, 0, (size_t)((char *)greedy.dealer.future.paths.nodes - (char *)&greedy));
+    memset(&greedy, 0, offsetof(typeof(greedy), dealer.future.paths.nodes));
     yoke_errands_start();
     yoke_queue_start(context);
 }

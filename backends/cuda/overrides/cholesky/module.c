@@ -37,9 +37,9 @@ static cudaError_t load(struct yoke_cholesky_module *module, int upper, struct y
 static yoke_status compile(struct yoke_cholesky_module *module, int upper)
 {
     AUTO_FREE char *text = nullptr;
-    if (asprintf(&text, "#define REAL %s\n#define UPPER %d\n%s\n%s",
+    if (asprintf(&text, "#define REAL %s\n#define UPPER %d\n%s",
                  module->element_size == sizeof(float) ? "float" : "double", upper,
-                 getenv("TUNE") ?: "", module->text) < 0)
+                 module->text) < 0)
         return yoke_fail_no_memory();
     struct yoke_blob binary = {0};
     yoke_status status = yoke_compile(&module->device->compiler, text, &binary);

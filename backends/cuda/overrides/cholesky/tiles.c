@@ -8,10 +8,7 @@
 extern const char yoke_cuda_cholesky_tiles_text[];
 
 enum { FACTOR_TILE, SOLVE_TILE };
-enum { CUT_GRAIN = 128 };
-#define KNOB(n, v) ((int)strtol(getenv_or(n, #v), nullptr, 10))
-#define LARGEST_FACTOR KNOB("LF", 4096)
-#define LARGEST_SOLVE KNOB("LS", 256)
+enum { LARGEST_FACTOR = 4096, LARGEST_SOLVE = 256, CUT_GRAIN = 128 };
 
 struct state {
     struct yoke_cholesky_module module;

@@ -3,17 +3,10 @@
 
 #include "cholesky/batch_call.kernel.h"
 
-#ifndef TEAM_WARPS
-#define TEAM_WARPS 4
-#endif
-#ifndef TEAMS_A_UNIT
-#define TEAMS_A_UNIT 3
-#endif
-#ifndef STAGES
-#define STAGES 2
-#endif
-
 enum {
+    TEAM_WARPS = 4,
+    TEAMS_A_UNIT = 3, /* More, or more stages, only crowd the caches. */
+    STAGES = 2,
     SIDE = 32,      /* Of a block: a warp's lanes. */
     DEPTH = 8,      /* The columns in a panel. */
     PITCH = 36,     /* Between a panel's columns in shared memory, so that no banks clash. */

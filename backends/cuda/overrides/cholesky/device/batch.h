@@ -3,9 +3,8 @@
 
 #include "queue.h"
 
-#ifndef CONVOYS
-#define CONVOYS 4
-#endif
+/* So many convoys' jobs keep all warps busy. */
+constexpr int CONVOYS = 4;
 
 struct Member {
     Matrix matrix;

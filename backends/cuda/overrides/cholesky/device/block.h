@@ -5,9 +5,7 @@
 
 #include "panel.h"
 
-#ifndef POLL_NANOSECONDS
-#define POLL_NANOSECONDS 20
-#endif
+constexpr int POLL_NANOSECONDS = 20;
 
 /* A view of one row's flag. Rows that finish in order may share a flag, as `base` tells them
  * apart. */
@@ -76,14 +74,12 @@ INLINE unsigned finish_panel(Block &block, int j, Panel own, const Panel pivots,
 {
     const int top = DEPTH * j;
     REAL row[DEPTH];
-    block.take_rows(ROLL ? 0 : j, own, row);
+    block.take_rows(j, own, row);
     if (IS_DIAGONAL)
         factor_panel(row, own, top);
     else
         solve_panel(row, own, pivots, top);
-    if (ROLL)
-        block.advance(own, IS_DIAGONAL ? own : pivots, top + DEPTH, columns, IS_DIAGONAL);
-    else if (top + DEPTH < columns)
+    if (top + DEPTH < columns)
         block.subtract(own, IS_DIAGONAL ? own : pivots, j + 1, IS_DIAGONAL);
     for_each_move(corner.from(0, top), [&](int turn, int2 place, REAL *element) {
         if (place.x < rows && top + place.y < (IS_DIAGONAL ? place.x + 1 : columns))
@@ -98,7 +94,7 @@ INLINE unsigned finish_panel(Block &block, int j, Panel own, const Panel pivots,
 INLINE int factor_block(Block &block, Panel panel, Matrix corner, int order)
 {
     unsigned failed = 0;
-#pragma unroll TURNS
+    UNROLL
     for (int j = 0; j < Block::CELLS; j++)
         if (DEPTH * j < order)
             failed |= finish_panel<true>(block, j, panel, panel, corner, order, order);
@@ -151,7 +147,7 @@ INLINE int finish_block(Strip<IN_TEAM> own, Strip<IN_TEAM> pivots, int first)
     }
     if (IS_DIAGONAL)
         return factor_block(block, stages->own, corner, columns);
-#pragma unroll TURNS
+    UNROLL
     for (int j = 0; j < Block::CELLS; j++)
         if (DEPTH * j < columns) {
             Stage &stage = take_stage();

@@ -79,7 +79,7 @@ INLINE int count_if(bool wanted, int *counter)
 }
 
 /* Their doubles outrun plain floats, which wait for shared memory. */
-#if __CUDA_ARCH__ == 900 && !defined(PLAIN)
+#if __CUDA_ARCH__ == 900
 constexpr bool HAS_TENSOR_CORES = true;
 typedef double Sum;
 #else

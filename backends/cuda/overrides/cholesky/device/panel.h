@@ -6,10 +6,6 @@
 
 #include "arguments.h"
 
-#ifndef ROLL
-#define ROLL 0
-#endif
-constexpr int TURNS = ROLL ? 1 : 4;
 typedef REAL Panel[DEPTH][PITCH];
 
 /* A lower triangle. An upper one is read as its transpose. */
@@ -176,27 +172,6 @@ struct Block {
                 UNROLL
             for (int i = is_diagonal ? j & ~1 : 0; i < CELLS; i += 2)
                 subtract_pair(cells[i][j], cells[i + 1][j], &a[k][row_of(i)], b[k], j);
-        }
-    }
-
-    /* Drops the first panel, which is finished. The rest, from `column` up to `end`, move up and
-     * lose a·bᵀ. */
-    INLINE void advance(const Panel a, const Panel b, int column, int end, bool is_diagonal)
-    {
-        UNROLL
-        for (int j = 0; j + 1 < CELLS; j++) {
-            if (column + DEPTH * j >= end)
-                return;
-            UNROLL
-            for (int i = 0; i < CELLS; i++)
-                cells[i][j][0] = cells[i][j + 1][0], cells[i][j][1] = cells[i][j + 1][1];
-            UNROLL
-            for (int step = 0; step < DEPTH; step += HAS_TENSOR_CORES ? 4 : 1) {
-                const int k = HAS_TENSOR_CORES ? step + LANE % 4 : step;
-                UNROLL
-                for (int i = is_diagonal ? (j + 1) & ~1 : 0; i < CELLS; i += 2)
-                    subtract_pair(cells[i][j], cells[i + 1][j], &a[k][row_of(i)], b[k] + column, j);
-            }
         }
     }
 

@@ -4,9 +4,8 @@
 
 #include "block.h"
 
-#ifndef ALONE_SIDE
-#define ALONE_SIDE 2
-#endif
+/* A member with no more blocks a side is one warp's. */
+constexpr int ALONE_SIDE = 2;
 
 struct Bin {
     int members, first_member;

@@ -31,12 +31,10 @@ INLINE int factor_tiny(Matrix matrix, int order, Panel panel)
 {
     const int own = LANE % DEPTH, top = LANE - own;
     REAL row[DEPTH];
-    UNROLL
-    for (int column = 0; column < DEPTH; column++)
+    UNROLLED(column, 0, DEPTH)
         row[column] = column <= own && own < order ? *matrix.at(own, column) : 0;
     factor_panel(row, panel, top);
-    UNROLL
-    for (int column = 0; column < DEPTH; column++)
+    UNROLLED(column, 0, DEPTH)
         if (column <= own && own < order)
             *matrix.at(own, column) = row[column];
     return __ffs(failed_lanes(panel) >> top & ((1 << order) - 1));

@@ -94,8 +94,7 @@ INLINE unsigned finish_panel(Block &block, int j, Panel own, const Panel pivots,
 INLINE int factor_block(Block &block, Panel panel, Matrix corner, int order)
 {
     unsigned failed = 0;
-    UNROLL
-    for (int j = 0; j < Block::CELLS; j++)
+    UNROLLED(j, 0, Block::CELLS)
         if (DEPTH * j < order)
             failed |= finish_panel<true>(block, j, panel, panel, corner, order, order);
     return __ffs(failed) <= order ? __ffs(failed) : 0;
@@ -147,8 +146,7 @@ INLINE int finish_block(Strip<IN_TEAM> own, Strip<IN_TEAM> pivots, int first)
     }
     if (IS_DIAGONAL)
         return factor_block(block, stages->own, corner, columns);
-    UNROLL
-    for (int j = 0; j < Block::CELLS; j++)
+    UNROLLED(j, 0, Block::CELLS)
         if (DEPTH * j < columns) {
             Stage &stage = take_stage();
             finish_panel<false>(block, j, stage.own, stage.pivots, corner, own.rows, columns);

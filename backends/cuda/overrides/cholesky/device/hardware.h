@@ -5,7 +5,9 @@ typedef long int64_t;
 constexpr unsigned WARP = ~0U;
 
 #define INLINE __device__ __forceinline__
-#define UNROLL _Pragma("unroll")
+#define UNROLLED_BY(i, first, end, step) \
+    _Pragma("unroll") for (int i = (first); i < (end); i += (step))
+#define UNROLLED(i, first, end) UNROLLED_BY(i, first, end, 1)
 #define LANE (int)(threadIdx.x % 32)
 
 extern __shared__ __align__(16) REAL team_memory[];

@@ -44,10 +44,10 @@ struct Outline {
 template <typename Visit> INLINE void for_each_move(Matrix matrix, Visit visit)
 {
     REAL *element = kept(matrix.at(moved_on(0).x, moved_on(0).y));
-    UNROLL
-    for (int turn = 0; turn < DEPTH;
-         turn++, element = kept(element + matrix.stride * (UPPER ? SIDE / DEPTH : 1L)))
+    UNROLLED(turn, 0, DEPTH) {
         visit(turn, moved_on(turn), element);
+        element = kept(element + matrix.stride * (UPPER ? SIDE / DEPTH : 1L));
+    }
 }
 
 INLINE void fetch_panel(Panel panel, Matrix matrix, Outline outline)
@@ -73,8 +73,7 @@ INLINE REAL inverse_root(REAL pivot)
 
 INLINE void eliminate_column(REAL (&row)[DEPTH], int column, const Panel factor, int top)
 {
-    UNROLL
-    for (int later = column + 1; later < DEPTH; later++)
+    UNROLLED(later, column + 1, DEPTH)
         row[later] -= row[column] * factor[column][top + later];
 }
 
@@ -82,8 +81,7 @@ INLINE void eliminate_column(REAL (&row)[DEPTH], int column, const Panel factor,
 INLINE void factor_panel(REAL (&row)[DEPTH], Panel panel, int top)
 {
     REAL pivot = __shfl_sync(WARP, row[0], top);
-    UNROLL
-    for (int column = 0; column < DEPTH; column++) {
+    UNROLLED(column, 0, DEPTH) {
         row[column] *= inverse_root(pivot);
         /* The next pivot's lane has all that it needs, and so does not wait for shared memory. */
         if (column + 1 < DEPTH)
@@ -99,8 +97,7 @@ INLINE void factor_panel(REAL (&row)[DEPTH], Panel panel, int top)
 INLINE void solve_panel(REAL (&row)[DEPTH], Panel panel, const Panel factor, int top)
 {
     const REAL inverse = 1 / factor[LANE % DEPTH][top + LANE % DEPTH];
-    UNROLL
-    for (int column = 0; column < DEPTH; column++) {
+    UNROLLED(column, 0, DEPTH) {
         panel[column][LANE] = row[column] *= __shfl_sync(WARP, inverse, column);
         eliminate_column(row, column, factor, top);
     }
@@ -132,46 +129,38 @@ struct Block {
     {
         /* The lane's elements lie on a few lines along which memory runs. */
         const Matrix own = {kept(matrix.at(row_of(0), column_of(0, 0))), matrix.stride};
-        UNROLL
-        for (int j = 0; j < CELLS; j++)
-            UNROLL
-        for (int half = 0; half < 2; half++)
-            UNROLL
-        for (int i = 0; i < CELLS; i++) {
-            const int row = row_of(i), column = column_of(j, half);
-            const REAL *element = UPPER ? kept(own.at(DEPTH * i, 0)) + DEPTH * j + half
-                                        : kept(own.at(0, DEPTH * j + half)) + DEPTH * i;
-            const bool exists =
-                row < rows && (is_diagonal ? i > j || (i == j && column <= row) : column < columns);
-            cells[i][j][half] = exists ? __ldcg(element) : 0;
-        }
+        UNROLLED(j, 0, CELLS)
+            UNROLLED(half, 0, 2)
+                UNROLLED(i, 0, CELLS) {
+                    const int row = row_of(i), column = column_of(j, half);
+                    const REAL *element = UPPER ? kept(own.at(DEPTH * i, 0)) + DEPTH * j + half
+                                                : kept(own.at(0, DEPTH * j + half)) + DEPTH * i;
+                    const bool exists =
+                        row < rows &&
+                        (is_diagonal ? i > j || (i == j && column <= row) : column < columns);
+                    cells[i][j][half] = exists ? __ldcg(element) : 0;
+                }
     }
 
     /* Gives each lane its row of the j-th panel, by way of `panel`. */
     INLINE void take_rows(int j, Panel panel, REAL (&row)[DEPTH]) const
     {
-        UNROLL
-        for (int i = 0; i < CELLS; i++)
-            UNROLL
-        for (int half = 0; half < 2; half++)
-            panel[column_of(0, half)][row_of(i)] = cells[i][j][half];
+        UNROLLED(i, 0, CELLS)
+            UNROLLED(half, 0, 2)
+                panel[column_of(0, half)][row_of(i)] = cells[i][j][half];
         __syncwarp();
-        UNROLL
-        for (int column = 0; column < DEPTH; column++)
+        UNROLLED(column, 0, DEPTH)
             row[column] = panel[column][LANE];
     }
 
     /* Subtracts a·bᵀ from the panels from the `first` on. */
     INLINE void subtract(const Panel a, const Panel b, int first, bool is_diagonal)
     {
-        UNROLL
-        for (int step = 0; step < DEPTH; step += HAS_TENSOR_CORES ? 4 : 1) {
+        UNROLLED_BY(step, 0, DEPTH, HAS_TENSOR_CORES ? 4 : 1) {
             const int k = HAS_TENSOR_CORES ? step + LANE % 4 : step;
-            UNROLL
-            for (int j = first; j < CELLS; j++)
-                UNROLL
-            for (int i = is_diagonal ? j & ~1 : 0; i < CELLS; i += 2)
-                subtract_pair(cells[i][j], cells[i + 1][j], &a[k][row_of(i)], b[k], j);
+            UNROLLED(j, first, CELLS)
+                UNROLLED_BY(i, is_diagonal ? j & ~1 : 0, CELLS, 2)
+                    subtract_pair(cells[i][j], cells[i + 1][j], &a[k][row_of(i)], b[k], j);
         }
     }
 
@@ -182,8 +171,7 @@ struct Block {
         if constexpr (HAS_TENSOR_CORES) {
             add_tensor_product(top, bottom, a[0], a[DEPTH], -b[row_of(j)]);
         } else {
-            UNROLL
-            for (int half = 0; half < 2; half++) {
+            UNROLLED(half, 0, 2) {
                 top[half] -= a[0] * b[column_of(j, half)];
                 bottom[half] -= a[DEPTH] * b[column_of(j, half)];
             }

@@ -61,11 +61,9 @@ template <typename Visit> INLINE void for_each_large(const batch_arguments &batc
     constexpr int AT_ONCE = 24, LANES = TEAM_WARPS * SIDE;
     for (int first = threadIdx.x; first < batch.call.count; first += AT_ONCE * LANES) {
         int orders[AT_ONCE];
-        UNROLL
-        for (int i = 0; i < AT_ONCE; i++)
+        UNROLLED(i, 0, AT_ONCE)
             orders[i] = first + i * LANES < batch.call.count ? batch.orders[first + i * LANES] : 0;
-        UNROLL
-        for (int i = 0; i < AT_ONCE; i++)
+        UNROLLED(i, 0, AT_ONCE)
             if (orders[i] > SIDE && orders[i] <= batch.call.largest)
                 visit(first + i * LANES, yoke_bin_of(orders[i]));
     }

@@ -128,8 +128,10 @@ need_starpu() {
 need_simulated_starpu() {
     pkg-config --exists starpu-1.4 && starpu_defines STARPU_SIMGRID && return
     need_packages "${SIMULATION_PACKAGES[@]}"
+    # StarPU would choose C++11, which is too old for SimGrid's headers.
     use_own_starpu "$DEPS/starpu-simgrid" --enable-simgrid --enable-maxcpus=48 --enable-maxcudadev=8 \
-        --enable-maxopencldev=4 --enable-maxnodes=16 --disable-{cuda,opencl,hip} {C,CXX}FLAGS=-O0
+        --enable-maxopencldev=4 --enable-maxnodes=16 --disable-{cuda,opencl,hip} CFLAGS=-O0 \
+        "CXXFLAGS=-O0 -std=gnu++17"
 }
 
 # Builds StarPU's own Cholesky, LU and CG examples, unmodified, into the named folder, against the

@@ -102,6 +102,8 @@ struct yoke_trial yoke_width_choose(struct yoke_widths *widths, uint64_t key)
                                 ? (is_trial ? TRIAL_SECONDS : SLICE_SECONDS) / loop->latest_seconds
                                 : 1;
     pthread_mutex_unlock(&widths->lock);
+    if ((unsigned)level >= LEVELS)
+        unreachable();
     return (struct yoke_trial){widths->workers >> level, (uint32_t)MAX(launches, 1), 0};
 }
 

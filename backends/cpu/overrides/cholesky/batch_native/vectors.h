@@ -1,6 +1,9 @@
 /* Vectors of the machine's width, parts of them, and square blocks of them. */
 #pragma once
 
+/* GCC's unrolling turns this pass on, which makes it spill the sums of a product. */
+#pragma GCC optimize("no-web")
+
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/param.h>

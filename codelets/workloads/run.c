@@ -9,6 +9,9 @@
 
 #include <string.h>
 
+/* A step over less is done on one GPU, in a replay, sooner than its tasks reach several. */
+#define LEAST_SHARED_LOOP_BYTES 0x1p27
+
 struct piece {
     starpu_data_handle_t handle;
     bool is_due[STARPU_MAXNODES]; /* Where tasks are pinned: its latest value is there, or will be.
@@ -19,6 +22,7 @@ struct run {
     const struct yoke_workload *workload;
     const int *workers; /* Or NULL. */
     bool has_one_device;
+    int only_worker;      /* Where that device is one of several, or else -1. */
     struct piece *pieces; /* Each field has room for one a part. */
 };
 
@@ -113,7 +117,7 @@ static void drop_dead_scratch(const struct run *run, uint32_t index)
 static yoke_status submit(const struct run *run, uint32_t index)
 {
     const struct task *task = &run->workload->tasks[index];
-    const int worker = run->workers ? run->workers[index] : -1;
+    const int worker = run->workers ? run->workers[index] : run->only_worker;
     /* Finishing a part while the next arrives leaves the least to do after the last. A scheduler
      * that has devices to choose from gets no such hint. */
     const bool is_ordered = (run->workers || run->has_one_device) && !run->workload->kind->repeats;
@@ -156,6 +160,15 @@ static bool has_one_device(void)
     for (int i = 0; i < yoke_machine.device_count; i++)
         count += yoke_machine.devices[i].backend == yoke_machine.ranking[0]->backend;
     return count == 1;
+}
+
+static int only_worker(const struct yoke_workload *workload)
+{
+    const struct yoke_device *best = yoke_machine.ranking[0];
+    const bool is_short_loop =
+        workload->kind->repeats &&
+        (double)yoke_workload_shape(workload).input_bytes < LEAST_SHARED_LOOP_BYTES;
+    return is_short_loop && yoke_machine.batches && best->accelerator ? best->first_worker : -1;
 }
 
 /* With nothing to place, the loop is replayed, and a GPU runs its parts side by side. */
@@ -207,7 +220,9 @@ yoke_status yoke_workload_run(struct yoke_workload *workload, const int *workers
     AUTO_FREE struct piece *pieces = calloc((size_t)workload->parts * MAX_FIELDS, sizeof *pieces);
     if (!pieces)
         return yoke_fail_no_memory();
-    struct run run = {workload, workers, has_one_device(), pieces};
+    const bool is_alone = has_one_device();
+    const int worker = workers || is_alone ? -1 : only_worker(workload);
+    struct run run = {workload, workers, is_alone || worker >= 0, worker, pieces};
     register_pieces(&run);
     const double began = yoke_seconds();
     const yoke_status status = compute(&run);

@@ -39,6 +39,17 @@ Test(simulated, each_of_eight_gpus_has_its_own_link)
                 1.03);
 }
 
+Test(simulated, a_short_loop_is_no_slower_for_having_more_gpus)
+{
+    for (int order = 500; order <= 8000; order *= 4) {
+        const double alone =
+            number_in(shell(ON(v100, 1) "yoke workload cg --size %d --json", order), "seconds");
+        cr_expect_leq(
+            number_in(shell(ON(v100, 8) "yoke workload cg --size %d --json", order), "seconds"),
+            1.001 * alone);
+    }
+}
+
 Test(simulated, a_factorisation_takes_its_flops_at_its_precisions_peak)
 {
     const double flops = pow(16384, 3) / 3;

@@ -2,8 +2,8 @@
  * The Cholesky factor of one dense matrix, by tiles, and solves with it.
  *
  * Matrices are StarPU matrices of doubles or floats, by columns as in LAPACK: `nx` counts the rows.
- * They may be registered in main memory or on a device. These calls wait for their tasks, so no
- * task or callback may make them.
+ * They may be registered in main memory or on a device, and must have contents. These calls wait
+ * for their tasks, so no task or callback may make them.
  */
 #ifndef YOKE_CHOLESKY_H
 #define YOKE_CHOLESKY_H

@@ -21,6 +21,7 @@ static void name_this_view(char name[NAME_SIZE])
 {
     char host[HOST_NAME_MAX + 1] = "";
     gethostname(host, HOST_NAME_MAX);
+    // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): its last byte stays 0
     host[strcspn(host, ".")] = '\0';
 
     cpu_set_t cores;

@@ -67,6 +67,7 @@ static int choose_level(struct loop *loop, int last, bool *is_trial)
 
     *is_trial = true;
     for (int i = 0; i < COUNT_OF(candidates); i++)
+        // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): no level is negative
         if (loop->trials[candidates[i]] < FIRST_TRIALS)
             return candidates[i];
     *is_trial = loop->seconds_since_trial > SECONDS_BETWEEN_TRIALS;

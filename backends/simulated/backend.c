@@ -27,6 +27,7 @@ static yoke_status survey(struct yoke_saved_variable **environment, struct yoke_
     if (has_started)
         return yoke_fail(YOKE_INVALID, "a simulated StarPU starts only once in a process");
     const char *wanted = getenv_or("STARPU_NCUDA", "0");
+    // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): a span ends within its string
     if (wanted[strspn(wanted, "0123456789")] || strtod(wanted, nullptr) > machine->gpu_count)
         return yoke_fail(YOKE_INVALID, "%s can have from 0 to %d GPUs, not '%s'", machine->name,
                          machine->gpu_count, wanted);

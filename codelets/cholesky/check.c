@@ -100,6 +100,7 @@ static double largest_difference(const double *a, const double *b, int64_t count
 {
     double largest = 0;
     for (int64_t i = 0; i < count; i++)
+        // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): both have `count`
         largest = worse(largest, fabs(a[i] - b[i]));
     return largest;
 }
@@ -136,6 +137,7 @@ yoke_status yoke_cholesky_residual(const struct yoke_batch_shape *shape, const v
         double scale = DBL_MIN;
         for (int i = 0; i < n; i++) {
             const double pivot = diagonal_at(shape, factors, member, i);
+            // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): the orders add up to `rows`
             scale = MAX(scale, MAX(fabs(sample[first + i]), fabs(pivot * t[first + i] * pivot)));
         }
         *residual =
@@ -176,6 +178,7 @@ yoke_status yoke_cholesky_backward_error(const struct yoke_batch_shape *shape, c
             const int64_t first = shape->first_rows[member];
             const double scale = scale_of_system(shape, matrices, member, b + first, x + first);
             for (int64_t i = first; i < first + shape->orders[member]; i++) {
+                // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): `sums` has `rows`
                 sums[i].b += b[i] / scale * weight;
                 sums[i].x += x[i] / scale * weight;
             }

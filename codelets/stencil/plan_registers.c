@@ -53,6 +53,7 @@ enum {
 static const struct gpu *gpu_of(const struct yoke_device *device)
 {
     const struct gpu *gpu = gpus;
+    // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): the last name matches any
     while (!strstr(device->name, gpu->name))
         gpu++;
     return gpu;

@@ -29,6 +29,7 @@ struct run {
 static struct piece *piece_at(const struct run *run, int field, int part)
 {
     const struct yoke_workload *workload = run->workload;
+    // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): a split field has a part
     return &run->pieces[field * workload->parts +
                         (workload->fields[field].cut == SPLIT ? part : 0)];
 }

@@ -19,10 +19,12 @@ static yoke_status fill_state(struct yoke_kernel_state *state)
         state->codelet = (struct starpu_codelet){.name = state->kernel->name,
                                                  .where = state->where,
                                                  .nbuffers = STARPU_VARIABLE_NBUFFERS};
+        // NOLINTBEGIN(clang-analyzer-optin.core.EnumCastOutOfRange): modes are flags
         state->merger = (struct starpu_codelet){.name = state->kernel->name,
                                                 .where = state->where,
                                                 .nbuffers = 2,
                                                 .modes = {STARPU_RW | STARPU_COMMUTE, STARPU_R}};
+        // NOLINTEND(clang-analyzer-optin.core.EnumCastOutOfRange)
         yoke_install_everywhere(&state->codelet, yoke_single_run);
         yoke_install_everywhere(&state->merger, yoke_redux_merge);
         YOKE_TRY(yoke_layout_build(state->kernel, &state->layout));

@@ -169,19 +169,48 @@ static yoke_status launch_piece(const struct yoke_stencil *stencil, int index, s
                      stencil->recipe.settings_size);
 }
 
+static yoke_status deliver(struct starpu_codelet *delivery, starpu_data_handle_t rim)
+{
+    struct starpu_task *task = starpu_task_create();
+    task->cl = delivery;
+    task->handles[0] = rim;
+    return yoke_task_submit(task);
+}
+
+static bool joins_two_devices(const struct yoke_piece_data *rim)
+{
+    const unsigned own = (unsigned)rim->to_owner.nodes[0],
+                   across = (unsigned)rim->to_neighbour.nodes[0];
+    return own != across && starpu_node_get_kind(own) != STARPU_CPU_RAM &&
+           starpu_node_get_kind(across) != STARPU_CPU_RAM;
+}
+
+/* A rim that came after the cores would be taken from the first device to get it. That copy waits
+ * for the two devices' other copies, and theirs for it, so the cores would load one by one. */
+yoke_status yoke_passes_load_rims(struct yoke_stencil *stencil)
+{
+    const struct yoke_slabs *slabs = &stencil->slabs;
+    for (int index = 0; slabs->is_pinned && index < slabs->piece_count; index++) {
+        struct yoke_piece_data *data = &stencil->data[index];
+        if (!slabs->pieces[index].is_rim || !joins_two_devices(data))
+            continue;
+        for (int i = 0; i < stencil->recipe.fields.count; i++) {
+            starpu_data_handle_t rim = data->buffers[i][stencil->swapped >> i & 1];
+            YOKE_TRY(deliver(&data->to_owner, rim));
+            YOKE_TRY(deliver(&data->to_neighbour, rim));
+        }
+    }
+    return YOKE_OK;
+}
+
 /* StarPU would fetch a rim only once its reader is ready, which is after that device's core. */
 static yoke_status send_rim(struct yoke_stencil *stencil, int index, int phase)
 {
     struct yoke_piece_data *data = &stencil->data[index];
     const unsigned written = written_by(&stencil->recipe.fields, stages_of(stencil, phase));
-    for (int i = 0; i < stencil->recipe.fields.count; i++) {
-        if (!(written >> i & 1))
-            continue;
-        struct starpu_task *task = starpu_task_create();
-        task->cl = &data->delivery;
-        task->handles[0] = data->buffers[i][!(stencil->swapped >> i & 1)];
-        YOKE_TRY(yoke_task_submit(task));
-    }
+    for (int i = 0; i < stencil->recipe.fields.count; i++)
+        if (written >> i & 1)
+            YOKE_TRY(deliver(&data->to_neighbour, data->buffers[i][!(stencil->swapped >> i & 1)]));
     return YOKE_OK;
 }
 

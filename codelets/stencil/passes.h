@@ -8,7 +8,8 @@ struct yoke_piece_data {
     /* For each field: the user's buffer, and a second one if it is written. */
     starpu_data_handle_t buffers[YOKE_MAX_STENCIL_ARGUMENTS][2];
     starpu_data_handle_t partials[YOKE_MOST_TOTALS];
-    struct starpu_codelet delivery; /* Brings a rim to its neighbour's memory, and runs nothing. */
+    /* These bring a rim to its slab's memory and to the neighbour's, and run nothing. */
+    struct starpu_codelet to_owner, to_neighbour;
 };
 
 struct yoke_stencil {
@@ -40,6 +41,9 @@ yoke_status yoke_passes_make_kernel(struct yoke_stencil *stencil, int slab, int 
 
 /* Makes and compiles all that passes of this kind need, so that none fails half way. */
 yoke_status yoke_passes_compile(struct yoke_stencil *stencil, enum yoke_duty duty);
+
+/* Comes before a call's first pass. */
+yoke_status yoke_passes_load_rims(struct yoke_stencil *stencil);
 
 /* Takes `steps` steps in one pass on each piece. */
 yoke_status yoke_passes_step(struct yoke_stencil *stencil, int steps, enum yoke_duty duty);

@@ -52,18 +52,26 @@ static void register_data(struct yoke_stencil *stencil)
                 &recipe->reductions.of[i]);
 }
 
+static struct starpu_codelet delivery_to(unsigned node)
+{
+    return (struct starpu_codelet){.name = "yoke_send_rim",
+                                   .where = STARPU_NOWHERE,
+                                   .nbuffers = 1,
+                                   .modes = {STARPU_R},
+                                   .specific_nodes = 1,
+                                   .nodes = {(int)node}};
+}
+
 static void address_rims(struct yoke_stencil *stencil)
 {
     const struct yoke_slabs *slabs = &stencil->slabs;
-    for (int i = 0; i < slabs->piece_count; i++)
-        if (slabs->pieces[i].is_rim)
-            stencil->data[i].delivery =
-                (struct starpu_codelet){.name = "yoke_send_rim",
-                                        .where = STARPU_NOWHERE,
-                                        .nbuffers = 1,
-                                        .modes = {STARPU_R},
-                                        .specific_nodes = 1,
-                                        .nodes = {(int)yoke_node_across(slabs, &slabs->pieces[i])}};
+    for (int i = 0; i < slabs->piece_count; i++) {
+        const struct yoke_piece *piece = &slabs->pieces[i];
+        if (!piece->is_rim)
+            continue;
+        stencil->data[i].to_owner = delivery_to(slabs->sites[piece->slab].device->memory_node);
+        stencil->data[i].to_neighbour = delivery_to(yoke_node_across(slabs, piece));
+    }
 }
 
 static void unregister_data(struct yoke_stencil *stencil)
@@ -139,6 +147,7 @@ yoke_status yoke_stencil_prepare(struct yoke_stencil *stencil)
 {
     YOKE_TRY(refuse_recording(&stencil->recipe));
     const long recorded = recorded_steps(&stencil->recipe);
+    YOKE_TRY(yoke_passes_load_rims(stencil));
     for (enum yoke_duty duty = duty_for(recorded == LONG_MAX); duty <= duty_for(recorded > 0);
          duty++) {
         YOKE_TRY(yoke_passes_compile(stencil, duty));
@@ -165,6 +174,8 @@ yoke_status yoke_stencil_advance(struct yoke_stencil *stencil, long steps)
         YOKE_TRY(yoke_passes_compile(stencil, YOKE_STEPS));
     if (steps && recorded)
         YOKE_TRY(yoke_passes_compile(stencil, YOKE_STEPS_AND_RECORDS));
+    if (steps)
+        YOKE_TRY(yoke_passes_load_rims(stencil));
     for (long left = steps; left > 0;) {
         const int depth = next_depth(stencil, left);
         left -= depth;

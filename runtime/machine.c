@@ -252,6 +252,14 @@ yoke_status yoke_machine_fit(size_t total_bytes, size_t largest_buffer, uint32_t
     return YOKE_OK;
 }
 
+int yoke_machine_count(uint32_t where)
+{
+    int count = 0;
+    for (int i = 0; i < yoke_machine.device_count; i++)
+        count += (where & yoke_device_where(&yoke_machine.devices[i])) != 0;
+    return count;
+}
+
 yoke_status yoke_machine_find_device(const int *wanted, const struct yoke_device **device)
 {
     const int index = wanted ? *wanted : yoke_machine.ranking[0]->index;

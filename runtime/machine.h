@@ -29,6 +29,9 @@ yoke_status yoke_require_running(void);
 /* The device with the index that is `wanted`, if kernels may run there; or for NULL the best. */
 yoke_status yoke_machine_find_device(const int *wanted, const struct yoke_device **device);
 
+/* The devices whose workers are of a kind in `where`. */
+int yoke_machine_count(uint32_t where);
+
 /* False inside a task or a callback. */
 static inline bool yoke_may_wait(void)
 {

@@ -22,7 +22,6 @@ struct run {
     const struct yoke_workload *workload;
     const int *workers; /* Or NULL. */
     bool has_one_device;
-    int only_worker;      /* Where that device is one of several, or else -1. */
     struct piece *pieces; /* Each field has room for one a part. */
 };
 
@@ -118,7 +117,7 @@ static void drop_dead_scratch(const struct run *run, uint32_t index)
 static yoke_status submit(const struct run *run, uint32_t index)
 {
     const struct task *task = &run->workload->tasks[index];
-    const int worker = run->workers ? run->workers[index] : run->only_worker;
+    const int worker = run->workers ? run->workers[index] : -1;
     /* Finishing a part while the next arrives leaves the least to do after the last. A scheduler
      * that has devices to choose from gets no such hint. */
     const bool is_ordered = (run->workers || run->has_one_device) && !run->workload->kind->repeats;
@@ -155,28 +154,18 @@ static yoke_status submit_loop(void *argument)
     return submit_from(run, run->workload->loop_start);
 }
 
-static bool has_one_device(void)
+/* A replay is one task, so it keeps to one GPU, which runs its parts side by side. */
+static bool is_replayed(const struct run *run)
 {
-    int count = 0;
-    for (int i = 0; i < yoke_machine.device_count; i++)
-        count += yoke_machine.devices[i].backend == yoke_machine.ranking[0]->backend;
-    return count == 1;
+    const double bytes = (double)yoke_workload_shape(run->workload).input_bytes;
+    return run->has_one_device || (!run->workers && yoke_machine.ranking[0]->accelerator &&
+                                   bytes < LEAST_SHARED_LOOP_BYTES);
 }
 
-static int only_worker(const struct yoke_workload *workload)
-{
-    const struct yoke_device *best = yoke_machine.ranking[0];
-    const bool is_short_loop =
-        workload->kind->repeats &&
-        (double)yoke_workload_shape(workload).input_bytes < LEAST_SHARED_LOOP_BYTES;
-    return is_short_loop && yoke_machine.batches && best->accelerator ? best->first_worker : -1;
-}
-
-/* With nothing to place, the loop is replayed, and a GPU runs its parts side by side. */
 static yoke_status repeat_loop(struct run *run)
 {
     const int repeats = run->workload->kind->repeats;
-    if (!repeats || !run->has_one_device) {
+    if (!repeats || !is_replayed(run)) {
         for (int i = 0; i < repeats; i++)
             YOKE_TRY(submit_loop(run));
         return YOKE_OK;
@@ -221,9 +210,8 @@ yoke_status yoke_workload_run(struct yoke_workload *workload, const int *workers
     AUTO_FREE struct piece *pieces = calloc((size_t)workload->parts * MAX_FIELDS, sizeof *pieces);
     if (!pieces)
         return yoke_fail_no_memory();
-    const bool is_alone = has_one_device();
-    const int worker = workers || is_alone ? -1 : only_worker(workload);
-    struct run run = {workload, workers, is_alone || worker >= 0, worker, pieces};
+    const int devices = yoke_machine_count(yoke_device_where(yoke_machine.ranking[0]));
+    struct run run = {workload, workers, devices == 1, pieces};
     register_pieces(&run);
     const double began = yoke_seconds();
     const yoke_status status = compute(&run);

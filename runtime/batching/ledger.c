@@ -10,6 +10,9 @@ enum {
     SETTLED = 256,     /* A group of this many launches has shown what its loop uses. */
 };
 
+/* A launch on this much data takes a GPU about as long as a task of its own would add. */
+#define LARGE_BYTES 16000000
+
 void yoke_ledger_init(struct yoke_ledger *ledger)
 {
     memset(ledger, 0, sizeof *ledger);
@@ -263,6 +266,65 @@ static void take_on(struct yoke_ledger *ledger, struct yoke_entry *entry,
         entry->holds[slot].declared.mode |= YOKE_WRITE;
 }
 
+/* Returns their bytes. */
+static size_t hold_just(struct yoke_entry *entry, const struct yoke_request *request,
+                        uint8_t *slots)
+{
+    size_t bytes = 0;
+    entry->count = 0;
+    for (int i = 0; i < request->count; i++) {
+        int slot = slot_of(entry, request->accesses[i].handle);
+        if (slot < 0) {
+            slot = add_hold(entry, request->accesses[i]);
+            bytes += request->accesses[i].bytes;
+        }
+        slots[i] = (uint8_t)slot;
+    }
+    return bytes;
+}
+
+#define FOR_GROUPS_SINCE(earlier, ledger, turn)                                         \
+    for (const struct yoke_entry *earlier = TAILQ_LAST(&(ledger)->known, yoke_entries); \
+         (earlier) && (earlier)->serial >= (turn);                                      \
+         (earlier) = TAILQ_PREV(earlier, yoke_entries, link))
+
+static void widen(struct yoke_ledger *ledger, struct yoke_entry *entry, uint64_t turn, size_t room)
+{
+    FOR_GROUPS_SINCE(earlier, ledger, turn)
+        if (earlier->thread == entry->thread &&
+            memcmp(&earlier->placement, &entry->placement, sizeof entry->placement) == 0 &&
+            gates_within(&earlier->gates, &entry->gates) &&
+            gates_within(&entry->gates, &earlier->gates) && depends_on(entry, earlier))
+            for (int i = 0; i < earlier->count; i++)
+                take_on(ledger, entry, &earlier->holds[i], &room);
+}
+
+/* The hold on that data, as a set of slots; or none if the data is small or not held. */
+static uint64_t slot_if_large(const struct yoke_entry *entry, const struct yoke_access *access)
+{
+    const int slot = access->bytes >= LARGE_BYTES ? slot_of(entry, access->handle) : -1;
+    return slot < 0 ? 0 : UINT64_C(1) << slot;
+}
+
+/* Whether the group has come to hold parts of its loop that each have large data of their own, and
+ * pass only small data between them. */
+static bool spans_parts(const struct yoke_ledger *ledger, const struct yoke_entry *entry,
+                        const struct yoke_request *request, uint64_t turn)
+{
+    uint64_t part = 0;
+    for (int i = 0; i < request->count; i++)
+        part |= slot_if_large(entry, &request->accesses[i]);
+    FOR_GROUPS_SINCE(earlier, ledger, turn) {
+        uint64_t theirs = 0;
+        for (int i = 0; i < earlier->count; i++)
+            theirs |= slot_if_large(entry, &earlier->holds[i].declared);
+        if (part && theirs && !(part & theirs))
+            return true;
+        part |= theirs;
+    }
+    return false;
+}
+
 void yoke_ledger_plan(struct yoke_ledger *ledger, const struct yoke_request *request, size_t budget,
                       struct yoke_entry *entry, uint8_t *slots)
 {
@@ -271,30 +333,18 @@ void yoke_ledger_plan(struct yoke_ledger *ledger, const struct yoke_request *req
     entry->placement = request->placement;
     entry->open = entry->ready = entry->known = false;
     entry->length = 0;
-    entry->gates.count = entry->count = 0;
-    for (int i = 0; i < request->count; i++) {
-        int slot = slot_of(entry, request->accesses[i].handle);
-        if (slot < 0) {
-            slot = add_hold(entry, request->accesses[i]);
-            budget -= MIN(budget, request->accesses[i].bytes);
-        }
-        slots[i] = (uint8_t)slot;
-    }
+    entry->gates.count = 0;
+    const size_t bytes = hold_just(entry, request, slots);
     find_gates(ledger, entry);
 
     const uint64_t turn = previous_turn(ledger, request);
     entry->repeats = turn != 0;
-    const struct yoke_entry *earlier;
-    TAILQ_FOREACH_REVERSE(earlier, &ledger->known, yoke_entries, link) {
-        if (!turn || earlier->serial < turn)
-            break;
-        if (earlier->thread == entry->thread &&
-            memcmp(&earlier->placement, &entry->placement, sizeof entry->placement) == 0 &&
-            gates_within(&earlier->gates, &entry->gates) &&
-            gates_within(&entry->gates, &earlier->gates) && depends_on(entry, earlier))
-            for (int i = 0; i < earlier->count; i++)
-                take_on(ledger, entry, &earlier->holds[i], &budget);
-    }
+    if (!turn)
+        return;
+    widen(ledger, entry, turn, budget - MIN(budget, bytes));
+    /* One group would keep them all on one device. */
+    if (request->has_choice && spans_parts(ledger, entry, request, turn))
+        hold_just(entry, request, slots);
 }
 
 void yoke_ledger_commit(struct yoke_ledger *ledger, struct yoke_entry *entry, bool surprised)

@@ -32,6 +32,7 @@ struct yoke_request {
     const void *kernel;
     uintptr_t thread;
     struct yoke_placement placement;
+    bool has_choice; /* Of several devices. */
     int count;
     struct yoke_access accesses[YOKE_MAX_BUFFERS];
 };

@@ -29,6 +29,7 @@ yoke_status yoke_choose_workers(struct yoke_arguments *arguments, uint32_t *wher
     }
     YOKE_TRY(yoke_machine_fit(total, largest, where));
     *where = yoke_choose_backends(*where);
+    request->has_choice = request->placement.worker < 0 && yoke_machine_count(*where) > 1;
     return YOKE_OK;
 }
 

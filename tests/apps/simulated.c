@@ -50,6 +50,29 @@ Test(simulated, a_short_loop_is_no_slower_for_having_more_gpus)
     }
 }
 
+static double seconds_on(int gpus, const char *command)
+{
+    return number_in(shell(ON(v100, %d) "yoke %s --json", gpus, command), "seconds");
+}
+
+Test(simulated, tiny_tasks_are_no_slower_for_having_more_gpus)
+{
+    static const char *const commands[] = {"workload mul --size 300", "workload vec --size 100000",
+                                           "workload black-scholes --size 100"};
+    for (int i = 0; i < COUNT_OF(commands); i++)
+        cr_expect_leq(seconds_on(8, commands[i]), 1.001 * seconds_on(1, commands[i]), "%s",
+                      commands[i]);
+}
+
+Test(simulated, two_slabs_load_and_step_side_by_side)
+{
+    const struct outcome outcome =
+        shell(ON(v100, 2) "yoke-bench placement --quick --workload hotspot --json | grep hand | tail -1");
+    const double bound = number_in(outcome, "lower_bound_seconds");
+    cr_expect_lt(number_in(outcome, "default_seconds"), 1.8 * bound, "%s", outcome.out);
+    cr_expect_lt(number_in(outcome, "peer_seconds"), 1.8 * bound, "%s", outcome.out);
+}
+
 Test(simulated, a_factorisation_takes_its_flops_at_its_precisions_peak)
 {
     const double flops = pow(16384, 3) / 3;

@@ -5,12 +5,14 @@
 
 #include <criterion/criterion.h>
 #include <ctype.h>
+#include <string.h>
 
 static struct yoke_ledger ledger;
 static struct yoke_entry entries[64];
 static int entry_count;
 static struct yoke_request base;
 static size_t budget;
+static const char *large = ""; /* The handles that are. */
 
 static void reset(void)
 {
@@ -35,7 +37,8 @@ static struct yoke_entry *launch(const char *accesses)
             request.accesses[request.count - 1].mode |= YOKE_READ;
         else
             request.accesses[request.count++] = (struct yoke_access){
-                handle_of(*accesses), isupper(*accesses) ? YOKE_WRITE : YOKE_READ, 100};
+                handle_of(*accesses), isupper(*accesses) ? YOKE_WRITE : YOKE_READ,
+                strchr(large, tolower(*accesses)) ? 1 << 30 : 100};
     }
     uint8_t slots[YOKE_MAX_BUFFERS];
     struct yoke_entry *entry = yoke_ledger_find(&ledger, &request, slots);
@@ -166,4 +169,26 @@ Test(ledger, a_group_keeps_within_its_memory)
         widest = count > widest ? count : widest;
     }
     cr_assert_eq(widest, 3);
+}
+
+/* Two products and a join. Returns the length of the last group. */
+static uint32_t fork_and_join(const char *large_handles, bool has_choice)
+{
+    static const char *const round[] = {"mpX", "npY", "xyP"};
+    reset();
+    large = large_handles;
+    base.has_choice = has_choice;
+    entry_count = 0;
+    struct yoke_entry *group;
+    for (int i = 0; i < 15; i++)
+        (group = launch(round[i % 3]))->ready = true;
+    return group->length;
+}
+
+Test(ledger, a_loops_large_parts_stay_apart_if_they_could_have_a_device_each)
+{
+    cr_assert_eq(fork_and_join("mn", true), 1);
+    cr_assert_eq(fork_and_join("mn", false), 12);
+    cr_assert_eq(fork_and_join("m", true), 12);
+    cr_assert_eq(fork_and_join("mnxy", true), 12, "large data would pass between them");
 }

@@ -104,6 +104,18 @@ Test(placement, sites_that_tie_take_turns)
     }
 }
 
+Test(placement, a_gpu_is_opened_only_for_work_that_repays_that)
+{
+    struct yoke_demand task = task_on(input(1000, ONLY(HOST)), NOTHING);
+    task.seconds[GPU] = 20e-6;
+    model.opened = ONLY(B);
+    model.sites[B].waiting = 100e-6;
+    cr_assert_eq(yoke_place(&model, &task), B);
+    cr_assert_not(yoke_theft_pays(&model, &task, A, B));
+    model.sites[B].waiting = 1e-3;
+    cr_assert_neq(yoke_place(&model, &task), B);
+}
+
 Test(placement, a_chain_stays_however_small_its_data)
 {
     const struct yoke_demand task = task_on(result(8, ONLY(D)), NOTHING);

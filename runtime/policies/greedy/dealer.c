@@ -1,5 +1,6 @@
 #include "policies/greedy/dealer.h"
 
+#include "policies/greedy/errands.h"
 #include "policies/queue.h"
 #include "support/util.h"
 
@@ -9,6 +10,9 @@
 /* Beside those that it runs, an accelerator has one task queued, and two whose data is on its way.
  */
 enum { TASKS_AHEAD = 3 };
+
+/* Added to a turn, it puts a task behind those that go first, whenever they come. */
+#define BEHIND_THE_FIRST (UINT64_C(1) << 63)
 
 struct candidate {
     struct starpu_task *task;
@@ -55,7 +59,10 @@ static void note_change(struct yoke_dealer *dealer, int site, double seconds, do
 static bool join_line(struct yoke_dealer *dealer, int site, const struct candidate *candidate)
 {
     const struct yoke_price price = yoke_price_on(&dealer->model, &candidate->demand, site);
-    const struct yoke_ticket ticket = {candidate->task, candidate->demand.priority, ++dealer->turns,
+    /* Behind the copies, it would be left to the end, with nothing to run beside. */
+    const bool goes_first = price.copies < price.run && yoke_waits_for_bus(&dealer->model, site);
+    const struct yoke_ticket ticket = {candidate->task, candidate->demand.priority,
+                                       ++dealer->turns + (goes_first ? 0 : BEHIND_THE_FIRST),
                                        (float)fmax(price.run, price.unplanned),
                                        (float)price.unplanned};
     if (!yoke_heap_push(&dealer->lines[site], ticket))
@@ -96,7 +103,8 @@ static struct yoke_deal give(struct yoke_dealer *dealer, const struct candidate 
             &dealer->loads, worker,
             (struct yoke_given_task){candidate->task, candidate->class,
                                      yoke_is_critical(&dealer->model, &candidate->demand),
-                                     price.run, lands_at, 0});
+                                     price.run, lands_at, 0,
+                                     yoke_errands_results_of(candidate->task)});
     at->last_turn = ++dealer->turns;
     yoke_timings_note_choice(candidate->class, at->kind);
     yoke_future_remove(&dealer->future, candidate->task, site);
@@ -133,9 +141,11 @@ bool yoke_dealer_place(struct yoke_dealer *dealer, struct starpu_task *task,
 
 static bool has_room(const struct yoke_dealer *dealer, int site)
 {
-    const int workers = dealer->sites.staffs[site].count;
-    return dealer->model.sites[site].tasks <
-           workers + (dealer->model.hosts & ONLY(site) ? 0 : TASKS_AHEAD);
+    const int workers = dealer->sites.staffs[site].count, tasks = dealer->model.sites[site].tasks;
+    if (dealer->model.hosts & ONLY(site))
+        return tasks < workers;
+    return tasks < workers + TASKS_AHEAD ||
+           (tasks < YOKE_MOST_GIVEN && yoke_runs_dry(&dealer->model, site));
 }
 
 static double urgency_of(const struct yoke_site *site)
@@ -200,17 +210,18 @@ bool yoke_dealer_see_start(struct yoke_dealer *dealer, struct starpu_task *task)
     return given && given->lands_at;
 }
 
-bool yoke_dealer_see_end(struct yoke_dealer *dealer, struct starpu_task *task)
+uint64_t yoke_dealer_see_end(struct yoke_dealer *dealer, struct starpu_task *task)
 {
     const int worker = starpu_worker_get_id();
     struct yoke_given_task *given =
         worker < 0 ? nullptr : yoke_loads_find(&dealer->loads, worker, task);
     if (!given)
-        return false;
+        return 0;
     const int kind = dealer->model.sites[starpu_worker_get_memory_node((unsigned)worker)].kind;
     if (given->started_at)
         yoke_timings_note_time(&dealer->future.timings, given->class, kind,
                                seconds_now() - given->started_at);
+    const uint64_t results = given->results;
     yoke_loads_remove(&dealer->loads, worker, given);
-    return true;
+    return results;
 }

@@ -193,15 +193,14 @@ void yoke_greedy_see_start(struct starpu_task *task, unsigned context)
 
 /* In a loop, a small result goes at once to those that read the last one, while their next task
  * may still wait for other inputs. */
-static void send_ahead(struct starpu_task *task)
+static void send_ahead(struct starpu_task *task, uint64_t results)
 {
-    for (unsigned i = 0; i < STARPU_TASK_GET_NBUFFERS(task); i++) {
-        if (!(STARPU_TASK_GET_MODE(task, i) & STARPU_W))
-            continue;
+    for (; results; results &= results - 1) {
+        starpu_data_handle_t handle = STARPU_TASK_GET_HANDLE(task, __builtin_ctzll(results));
         yoke_lock(&lock);
-        const uint32_t readers = yoke_future_readers(STARPU_TASK_GET_HANDLE(task, i));
+        const uint32_t readers = yoke_future_readers(handle);
         yoke_unlock(&lock);
-        yoke_errands_send(task, i, readers & greedy.dealer.model.accelerators);
+        yoke_errands_send(handle, readers & greedy.dealer.model.accelerators);
     }
 }
 
@@ -211,10 +210,10 @@ void yoke_greedy_see_end(struct starpu_task *task, unsigned context)
     if (!greedy.has_placed)
         return;
     yoke_lock(&lock);
-    const bool was_dealt = yoke_dealer_see_end(&greedy.dealer, task);
+    const uint64_t results = yoke_dealer_see_end(&greedy.dealer, task);
     yoke_unlock(&lock);
-    if (was_dealt && !rule)
-        send_ahead(task);
+    if (!rule)
+        send_ahead(task, results);
     greedy.has_news = true;
 }
 

@@ -54,6 +54,9 @@ void yoke_loads_refresh(const struct yoke_loads *loads, const struct yoke_sites 
         }
         const starpu_ssize_t available = starpu_memory_get_available((unsigned)number);
         site->free_bytes = is_host || available < 0 ? SIZE_MAX : (size_t)available;
+        if (!is_host &&
+            (site->tasks || site->waiting > 0 || starpu_memory_get_used((unsigned)number)))
+            model->opened |= ONLY(number);
     }
 }
 

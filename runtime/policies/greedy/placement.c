@@ -18,6 +18,12 @@
 /* While a core runs a task, the accelerators need other work. So there its slack is no more than
  * this many times the work that they have ready. */
 #define READY_WORK_FACTOR 6
+/* An accelerator's first allocation takes this long, and they are made one at a time. */
+#define OPENING_SECONDS 200e-6
+/* A shared bus sets its pace if copies take this share of its line's time. */
+#define BUS_BOUND_SHARE 0.9
+/* With less work than this in hand, it would wait for its next tasks' data. */
+#define LEAST_WORK_IN_HAND 300e-6
 /* Links that are alike measure this far apart. */
 #define LINK_NOISE 0.01
 
@@ -125,12 +131,22 @@ static double start_on(const struct yoke_site *site, struct yoke_price price, en
                price.copies > 0 ? site->link_busy + copies : 0);
 }
 
+/* One more accelerator takes a share of the others' work, and that share must repay its opening.
+ * So it counts as busy until there is that much work, this task's included. */
+static double opening_of(const struct yoke_model *model, int site, struct yoke_price price)
+{
+    if (!model->opened || (model->opened | model->hosts) & ONLY(site))
+        return 0;
+    const int sharers = __builtin_popcount(model->opened) + 1;
+    return fmax(sharers * OPENING_SECONDS - price.copies - price.run, 0);
+}
+
 /* The task's own delay counts in full if it has no slack, and hardly at all if it has plenty. To
  * that is added what it takes from other tasks. */
 static double cost_of(const struct yoke_model *model, const struct yoke_demand *demand, int site,
                       struct yoke_price price, enum turn turn)
 {
-    const double delay = start_on(&model->sites[site], price, turn) + price.run;
+    const double delay = opening_of(model, site, price) + start_on(&model->sites[site], price, turn) + price.run;
     double slack = slack_of(model, demand), taken = TRAFFIC_WEIGHT * price.traffic;
     if (yoke_is_critical(model, demand))
         taken *= CRITICAL_DISCOUNT;
@@ -139,6 +155,30 @@ static double cost_of(const struct yoke_model *model, const struct yoke_demand *
     else if (is_busy(model, demand))
         taken += RUN_WEIGHT * price.run;
     return taken + (slack > 0 ? delay * delay / (delay + slack) : delay);
+}
+
+/* Keeping one of several accelerators fed */
+
+static bool shares_a_bus(const struct yoke_model *model, int site)
+{
+    FOR_SITES(other, model->accelerators & ~ONLY(site))
+        if (model->links[other][site].is_shared)
+            return true;
+    return false;
+}
+
+bool yoke_waits_for_bus(const struct yoke_model *model, int site)
+{
+    const struct yoke_site *at = &model->sites[site];
+    return model->accelerators & ONLY(site) && at->waiting_copies > BUS_BOUND_SHARE * at->waiting &&
+           shares_a_bus(model, site);
+}
+
+bool yoke_runs_dry(const struct yoke_model *model, int site)
+{
+    const struct yoke_site *at = &model->sites[site];
+    return model->accelerators != ONLY(site) && at->waiting > 0 &&
+           (at->free_in < LEAST_WORK_IN_HAND || (!at->landings && yoke_waits_for_bus(model, site)));
 }
 
 /* Decisions */

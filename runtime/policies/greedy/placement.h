@@ -47,6 +47,7 @@ struct yoke_outlook {
 
 struct yoke_model {
     uint32_t hosts, accelerators;
+    uint32_t opened; /* The accelerators that have been used. */
     struct yoke_site sites[YOKE_MAX_SITES];
     struct yoke_link links[YOKE_MAX_SITES][YOKE_MAX_SITES]; /* From, to. */
     struct yoke_outlook outlook;
@@ -93,6 +94,12 @@ double yoke_drain_of(const struct yoke_site *site);
 
 /* Whether the whole run waits for this task. */
 bool yoke_is_critical(const struct yoke_model *model, const struct yoke_demand *demand);
+
+/* Whether the site's line is held up by copies over a bus that other accelerators share. */
+bool yoke_waits_for_bus(const struct yoke_model *model, int site);
+
+/* Whether one of several accelerators, or its bus, will soon idle unless given more of its line. */
+bool yoke_runs_dry(const struct yoke_model *model, int site);
 
 /* The site for which a task that has become ready should wait. */
 int yoke_place(const struct yoke_model *model, const struct yoke_demand *demand);

@@ -52,7 +52,7 @@ Test(simulated, a_short_loop_is_no_slower_for_having_more_gpus)
 
 static double seconds_on(int gpus, const char *command)
 {
-    return number_in(shell(ON(v100, %d) "yoke %s --json", gpus, command), "seconds");
+    return number_in(shell(ON(v100, % d) "yoke %s --json", gpus, command), "seconds");
 }
 
 Test(simulated, tiny_tasks_are_no_slower_for_having_more_gpus)
@@ -66,8 +66,8 @@ Test(simulated, tiny_tasks_are_no_slower_for_having_more_gpus)
 
 Test(simulated, two_slabs_load_and_step_side_by_side)
 {
-    const struct outcome outcome =
-        shell(ON(v100, 2) "yoke-bench placement --quick --workload hotspot --json | grep hand | tail -1");
+    const struct outcome outcome = shell(
+        ON(v100, 2) "yoke-bench placement --quick --workload hotspot --json | grep hand | tail -1");
     const double bound = number_in(outcome, "lower_bound_seconds");
     cr_expect_lt(number_in(outcome, "default_seconds"), 1.8 * bound, "%s", outcome.out);
     cr_expect_lt(number_in(outcome, "peer_seconds"), 1.8 * bound, "%s", outcome.out);

@@ -99,12 +99,11 @@ static struct yoke_deal give(struct yoke_dealer *dealer, const struct candidate 
     const int worker = yoke_sites_choose_worker(&dealer->sites, site, candidate->task);
     const double lands_at = price.copies > 0 ? dealer->now + at->link_busy + price.copies : 0;
     if (worker != YOKE_ANY_WORKER)
-        yoke_loads_add(
-            &dealer->loads, worker,
-            (struct yoke_given_task){candidate->task, candidate->class,
-                                     yoke_is_critical(&dealer->model, &candidate->demand),
-                                     price.run, lands_at, 0,
-                                     yoke_errands_results_of(candidate->task)});
+        yoke_loads_add(&dealer->loads, worker,
+                       (struct yoke_given_task){
+                           candidate->task, candidate->class,
+                           yoke_is_critical(&dealer->model, &candidate->demand), price.run,
+                           lands_at, 0, yoke_errands_results_of(candidate->task)});
     at->last_turn = ++dealer->turns;
     yoke_timings_note_choice(candidate->class, at->kind);
     yoke_future_remove(&dealer->future, candidate->task, site);

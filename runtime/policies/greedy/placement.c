@@ -132,13 +132,13 @@ static double start_on(const struct yoke_site *site, struct yoke_price price, en
 }
 
 /* One more accelerator takes a share of the others' work, and that share must repay its opening.
- * So it counts as busy until there is that much work, this task's included. */
+ * So it counts as busy until they have that much, unless this one task does. */
 static double opening_of(const struct yoke_model *model, int site, struct yoke_price price)
 {
     if (!model->opened || (model->opened | model->hosts) & ONLY(site))
         return 0;
-    const int sharers = __builtin_popcount(model->opened) + 1;
-    return fmax(sharers * OPENING_SECONDS - price.copies - price.run, 0);
+    const double seconds = OPENING_SECONDS * (__builtin_popcount(model->opened) + 1);
+    return price.copies + price.run < seconds ? seconds : 0;
 }
 
 /* The task's own delay counts in full if it has no slack, and hardly at all if it has plenty. To
@@ -146,7 +146,8 @@ static double opening_of(const struct yoke_model *model, int site, struct yoke_p
 static double cost_of(const struct yoke_model *model, const struct yoke_demand *demand, int site,
                       struct yoke_price price, enum turn turn)
 {
-    const double delay = opening_of(model, site, price) + start_on(&model->sites[site], price, turn) + price.run;
+    const double delay =
+        opening_of(model, site, price) + start_on(&model->sites[site], price, turn) + price.run;
     double slack = slack_of(model, demand), taken = TRAFFIC_WEIGHT * price.traffic;
     if (yoke_is_critical(model, demand))
         taken *= CRITICAL_DISCOUNT;

@@ -50,18 +50,15 @@ Test(simulated, a_short_loop_is_no_slower_for_having_more_gpus)
     }
 }
 
-static double seconds_on(int gpus, const char *command)
-{
-    return number_in(shell(ON(v100, % d) "yoke %s --json", gpus, command), "seconds");
-}
-
 Test(simulated, tiny_tasks_are_no_slower_for_having_more_gpus)
 {
     static const char *const commands[] = {"workload mul --size 300", "workload vec --size 100000",
                                            "workload black-scholes --size 100"};
     for (int i = 0; i < COUNT_OF(commands); i++)
-        cr_expect_leq(seconds_on(8, commands[i]), 1.001 * seconds_on(1, commands[i]), "%s",
-                      commands[i]);
+        cr_expect_leq(number_in(shell(ON(v100, 8) "yoke %s --json", commands[i]), "seconds"),
+                      1.001 *
+                          number_in(shell(ON(v100, 1) "yoke %s --json", commands[i]), "seconds"),
+                      "%s", commands[i]);
 }
 
 Test(simulated, two_slabs_load_and_step_side_by_side)

@@ -1,7 +1,8 @@
 /* The portable factorisation of a batch: a team to a member, left-looking by panels.
  *
  * The team goes down a panel in strips. A lane keeps its ROWS rows of the strip in registers, takes
- * from them the products of the panels before, and solves them against the panel's corner.
+ * from them the products of the panels before, and solves them against the panel's corner. It reads
+ * its own rows straight from memory, and only the corner's rows pass through a local array.
  * With NARROW, the teams suit small members. */
 
 #include "batch_tile.h"
@@ -9,22 +10,25 @@
 #ifdef NARROW
 #define LANES 32
 #define ROWS 1
+#define DEPTH 32
 #else
 #define LANES 128
 #define ROWS 2
+#define DEPTH 64 /* The columns of the corner's rows that are at hand together. */
 #endif
 #define PANEL 16
 #define STRIP (LANES * ROWS)
+#define BURST 8 /* A lane's loads in flight, for each row. */
 /* Even, so that a pair of neighbours is one load. */
-#define STRIP_PITCH (STRIP + 2)
 #define PANEL_PITCH (PANEL + 2)
 
 /* Unrolled, since only constant indices leave an array in registers. */
-#define FOR_OWN_ENTRIES(i, j)       \
-    YOKE_UNROLL                     \
-    for (int j = 0; j < PANEL; j++) \
-        YOKE_UNROLL                 \
-    for (int i = 0; i < ROWS; i++)
+#define FOR_COUNT(i, count) \
+    YOKE_UNROLL             \
+    for (int i = 0; i < (count); i++)
+#define FOR_OWN_ENTRIES(i, j) \
+    FOR_COUNT(j, PANEL)       \
+        FOR_COUNT(i, ROWS)
 
 YOKE_INLINE void clear_rows(REAL rows[ROWS][PANEL])
 {
@@ -32,25 +36,54 @@ YOKE_INLINE void clear_rows(REAL rows[ROWS][PANEL])
         rows[i][j] = 0;
 }
 
-YOKE_INLINE void add_products(REAL rows[ROWS][PANEL], YOKE_SHARED const REAL *own_rows,
-                              YOKE_SHARED const REAL *panel_rows)
+/* Like fetch_tile(), it gives some entry from inside for a place outside the triangle. */
+YOKE_INLINE REAL read_entry(struct triangle l, int row, int column)
 {
-    for (int k = 0; k < PANEL; k++) {
-        FOR_OWN_ENTRIES(i, j)
-            rows[i][j] += own_rows[k * STRIP_PITCH + i] * panel_rows[k * PANEL_PITCH + j];
+    const int last = min(row, l.order - 1);
+    return *entry_of(l, l.upper, last, min(column, last));
+}
+
+/* Over the columns from `first` up to `end`, for the rows from `top` on. */
+YOKE_INLINE void add_products(REAL rows[ROWS][PANEL], struct triangle l, int top, int first,
+                              int end, YOKE_SHARED const REAL *panel_rows)
+{
+    const int64_t step = l.upper ? 1 : l.stride;
+    for (int k = first; k < end; k += BURST, panel_rows += BURST * PANEL_PITCH) {
+        REAL own[ROWS][BURST];
+        FOR_COUNT(i, ROWS)
+            FOR_COUNT(b, BURST)
+                own[i][b] = entry_of(l, l.upper, min(top + i, l.order - 1), k)[b * step];
+        FOR_COUNT(b, BURST)
+            FOR_OWN_ENTRIES(i, j)
+                rows[i][j] += own[i][b] * panel_rows[b * PANEL_PITCH + j];
     }
 }
 
-YOKE_INLINE void take_from(REAL rows[ROWS][PANEL], YOKE_SHARED const REAL *own_rows)
+YOKE_INLINE void take_from(REAL rows[ROWS][PANEL], struct triangle l, int top, int left)
 {
     FOR_OWN_ENTRIES(i, j)
-        rows[i][j] = own_rows[j * STRIP_PITCH + i] - rows[i][j];
+        rows[i][j] = read_entry(l, top + i, left + j) - rows[i][j];
 }
 
-YOKE_INLINE void put_rows(REAL rows[ROWS][PANEL], YOKE_SHARED REAL *tile, int pitch)
+YOKE_INLINE void put_in_corner(REAL rows[ROWS][PANEL], YOKE_SHARED REAL *corner)
 {
     FOR_OWN_ENTRIES(i, j)
-        tile[j * pitch + i] = rows[i][j];
+        corner[j * PANEL_PITCH + i] = rows[i][j];
+}
+
+/* Solving these rows anew could round otherwise than their pivots assume. */
+YOKE_INLINE void get_from_corner(REAL rows[ROWS][PANEL], int first, YOKE_SHARED const REAL *corner,
+                                 YOKE_SHARED const REAL *roots)
+{
+    FOR_OWN_ENTRIES(i, j)
+        rows[i][j] = first + i == j ? roots[j] : corner[j * PANEL_PITCH + first + i];
+}
+
+YOKE_INLINE void store_rows(REAL rows[ROWS][PANEL], struct triangle l, int top, int left)
+{
+    FOR_OWN_ENTRIES(i, j)
+        if (top + i < l.order && left + j <= top + i)
+            *entry_of(l, l.upper, top + i, left + j) = rows[i][j];
 }
 
 /* One entry of the corner's factor. Each lane works the pivot out anew, which saves a barrier, so
@@ -99,8 +132,7 @@ YOKE_INLINE int count_sound(YOKE_SHARED const REAL *roots, int count)
 YOKE_KERNEL(yoke_factor_batch, YOKE_INOUT(REAL, values), YOKE_IN(int64_t, starts),
             YOKE_IN(int, orders), YOKE_IN(int, strides), YOKE_IN(int, bins), YOKE_OUT(int, info),
             YOKE_OUT(int, work), YOKE_VALUE(struct yoke_batch_call, call), YOKE_TEAM(LANES),
-            YOKE_LOCAL(REAL, strip, [PANEL * STRIP_PITCH]),
-            YOKE_LOCAL(REAL, panel_rows, [PANEL * PANEL_PITCH]),
+            YOKE_LOCAL(REAL, panel_rows, [DEPTH * PANEL_PITCH]),
             YOKE_LOCAL(REAL, corner, [PANEL * PANEL_PITCH]), YOKE_LOCAL(REAL, roots, [PANEL]),
             YOKE_LOCAL(REAL, inverses, [PANEL]),
             YOKE_COST(MEMBERS_COUNTED *pow(MEAN_ELEMENTS(given->call), 1.5) / 3,
@@ -118,27 +150,22 @@ YOKE_KERNEL(yoke_factor_batch, YOKE_INOUT(REAL, values), YOKE_IN(int64_t, starts
         for (int left = 0; left < order && !outcome; left += PANEL) {
             const int width = min(order - left, PANEL);
             for (int top = left; top < order; top += STRIP) {
-                /* The last turn brings the panel's own entries. */
-                for (int k = 0; k <= left; k += PANEL) {
-                    const struct window own = {top, k, STRIP, PANEL, STRIP_PITCH};
-                    const struct window across = {left, k, PANEL, PANEL, PANEL_PITCH};
-                    YOKE_LANES(lane) {
-                        fetch_tile(l, own, strip, lane, LANES);
-                        if (k < left)
-                            fetch_tile(l, across, panel_rows, lane, LANES);
-                    }
-                    YOKE_LANES(lane) {
-                        if (k == 0)
-                            clear_rows(YOKE_OWN(rows));
-                        if (top + lane * ROWS >= order)
-                            continue;
-                        if (k < left)
-                            add_products(YOKE_OWN(rows), strip + lane * ROWS, panel_rows);
-                        else
-                            take_from(YOKE_OWN(rows), strip + lane * ROWS);
-                        if (k == left && top == left && lane * ROWS < PANEL)
-                            put_rows(YOKE_OWN(rows), corner + lane * ROWS, PANEL_PITCH);
-                    }
+                YOKE_LANES(lane)
+                    clear_rows(YOKE_OWN(rows));
+                for (int k = 0; k < left; k += DEPTH) {
+                    const struct window across = {left, k, PANEL, DEPTH, PANEL_PITCH};
+                    YOKE_LANES(lane)
+                        fetch_tile(l, across, panel_rows, lane, LANES);
+                    YOKE_LANES(lane)
+                        if (top + lane * ROWS < order)
+                            add_products(YOKE_OWN(rows), l, top + lane * ROWS, k,
+                                         min(k + DEPTH, left), panel_rows);
+                }
+                YOKE_LANES(lane) {
+                    if (top + lane * ROWS < order)
+                        take_from(YOKE_OWN(rows), l, top + lane * ROWS, left);
+                    if (top == left && lane * ROWS < PANEL)
+                        put_in_corner(YOKE_OWN(rows), corner + lane * ROWS);
                 }
 
                 for (int j = 0; top == left && j < width; j++)
@@ -146,20 +173,14 @@ YOKE_KERNEL(yoke_factor_batch, YOKE_INOUT(REAL, values), YOKE_IN(int64_t, starts
                         if (lane >= j && lane < width)
                             factor_entry(corner, roots, inverses, lane, j);
 
-                YOKE_LANES(lane) {
-                    const int row = top + lane * ROWS;
-                    if (row >= left + PANEL && row < order) {
-                        solve_rows(YOKE_OWN(rows), corner, inverses);
-                        put_rows(YOKE_OWN(rows), strip + lane * ROWS, STRIP_PITCH);
-                    }
-                    if (top == left && lane < width)
-                        for (int j = 0; j <= lane; j++)
-                            strip[j * STRIP_PITCH + lane] =
-                                j < lane ? corner[j * PANEL_PITCH + lane] : roots[j];
-                }
-                const struct window done = {top, left, STRIP, PANEL, STRIP_PITCH};
                 YOKE_LANES(lane)
-                    store_tile(l, done, strip, lane, LANES);
+                    if (top + lane * ROWS < order) {
+                        if (top == left && lane * ROWS < PANEL)
+                            get_from_corner(YOKE_OWN(rows), lane * ROWS, corner, roots);
+                        else
+                            solve_rows(YOKE_OWN(rows), corner, inverses);
+                        store_rows(YOKE_OWN(rows), l, top + lane * ROWS, left);
+                    }
             }
             const int sound = count_sound(roots, width);
             outcome = sound < width ? left + sound + 1 : 0;

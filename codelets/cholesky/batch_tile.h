@@ -81,17 +81,3 @@ YOKE_INLINE void fetch_tile(struct triangle l, struct window window, YOKE_SHARED
     else
         fetch_from(l, false, window, tile, lane, lanes);
 }
-
-/* PoCL 3.1 miscompiles this loop if it counts turns, which all lanes share. */
-YOKE_INLINE void store_tile(struct triangle l, struct window window, YOKE_SHARED const REAL *tile,
-                            int lane, int lanes)
-{
-    const int entries = window.rows * window.columns;
-    for (int index = lane; index < entries; index += lanes) {
-        const struct spot spot = l.upper ? spot_of(window, true, index, entries, 0)
-                                         : spot_of(window, false, index, entries, 0);
-        const int row = window.top + spot.row, column = window.left + spot.column;
-        if (row < l.order && column <= row)
-            *entry_of(l, l.upper, row, column) = tile[spot.column * window.pitch + spot.row];
-    }
-}

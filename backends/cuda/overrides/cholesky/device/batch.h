@@ -3,8 +3,15 @@
 
 #include "queue.h"
 
-/* So many convoys' jobs keep all warps busy. */
-constexpr int CONVOYS = 4;
+/* The members of a convoy advance together, a job at a time, so that a job's inputs are well under
+ * way when it starts. Only small members stay in the cache meanwhile. */
+INLINE int convoy_size(const Bin &bin, int side, int warps)
+{
+    constexpr int MOST_BYTES = 200 << 10;
+    if (bin.sharing == BY_BLOCKS)
+        return bin.members;
+    return sizeof(REAL) * SIDE * SIDE * side * side <= MOST_BYTES ? warps / 2 : 1;
+}
 
 struct Member {
     Matrix matrix;
@@ -86,10 +93,7 @@ extern "C" __global__ void __launch_bounds__(TEAM_WARPS *SIDE, TEAMS_A_UNIT)
         const Bin bin = bins[number];
         const Sharing sharing = (Sharing)uniform(bin.sharing);
         const int side = blocks_a_side(number), turn = ticket - bin.first_ticket;
-        /* The members of a convoy advance together, a job at a time. A job's inputs are then well
-         * under way when it starts, and yet stay in the cache. */
-        const int jobs = count_jobs(sharing, side);
-        const int convoy = sharing == BY_BLOCKS ? bin.members : batch.warps / CONVOYS;
+        const int jobs = count_jobs(sharing, side), convoy = convoy_size(bin, side, batch.warps);
         const int first = turn / jobs / convoy * convoy, size = min(convoy, bin.members - first);
         const int job = (turn - first * jobs) / size, rank = first + (turn - first * jobs) % size;
 

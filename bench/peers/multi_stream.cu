@@ -183,7 +183,11 @@ struct Rows {
     size_t first, count;
 };
 
-/* The three streams, and the device's memory, of one run. */
+/* The device's memory, in the order that a run asks for it. It outlasts the run, as the driver
+ * scrubs freed memory with the engine that the next run's uploads need. */
+std::vector<void *> allocations;
+
+/* The three streams of one run. */
 class Pipeline
 {
   public:
@@ -201,8 +205,6 @@ class Pipeline
 
     ~Pipeline()
     {
-        for (void *memory : allocations)
-            check(cudaFree(memory));
         for (cudaStream_t stream : {up, compute, down})
             check(cudaStreamDestroy(stream));
         check(cudaEventDestroy(event));
@@ -210,9 +212,9 @@ class Pipeline
 
     template <typename T> T *scratch(size_t count)
     {
-        allocations.push_back(nullptr);
-        check(cudaMalloc(&allocations.back(), count * sizeof(T)));
-        return static_cast<T *>(allocations.back());
+        if (taken == allocations.size())
+            check(cudaMalloc(&allocations.emplace_back(), count * sizeof(T)));
+        return static_cast<T *>(allocations[taken++]);
     }
 
     template <typename T> Array<T> mirror(const char *name, size_t count)
@@ -260,7 +262,7 @@ class Pipeline
     const yoke_workload *workload;
     cudaStream_t up, down;
     cudaEvent_t event;
-    std::vector<void *> allocations;
+    size_t taken = 0;
     double began = 0;
 
     /* A wait takes the event as it is then, so one event serves for all. */
@@ -398,4 +400,11 @@ double multi_stream_run(const char *name, const yoke_workload *workload)
         if (std::strcmp(program.name, name) == 0)
             return program.run(line);
     die(2, "the multi-stream peer has no workload '%s'", name);
+}
+
+void multi_stream_free()
+{
+    for (void *memory : allocations)
+        check(cudaFree(memory));
+    allocations.clear();
 }

@@ -92,10 +92,11 @@ YOKE_INLINE void factor_entry(YOKE_SHARED REAL *corner, YOKE_SHARED REAL *roots,
                               YOKE_SHARED REAL *inverses, int row, int column)
 {
     REAL entry = corner[column * PANEL_PITCH + row], pivot = corner[column * PANEL_PITCH + column];
-    for (int k = 0; k < column; k++) {
-        const REAL multiplier = corner[k * PANEL_PITCH + column];
-        entry -= corner[k * PANEL_PITCH + row] * multiplier;
-        pivot -= multiplier * multiplier;
+    FOR_COUNT(k, PANEL - 1) {
+        const REAL multiplier = corner[k * PANEL_PITCH + column],
+                   own = corner[k * PANEL_PITCH + row];
+        entry = k < column ? entry - own * multiplier : entry;
+        pivot = k < column ? pivot - multiplier * multiplier : pivot;
     }
     const REAL root = sqrt(pivot), inverse = 1 / root;
     if (row == column) {

@@ -11,6 +11,7 @@ enum {
     LEAST_ROOM = 4,          /* For the three tiles of a product, and one on its way. */
     AMPLE_ROOM = 60, /* With fewer tiles, too few stay on the device to hide the transfers. */
     GRAIN = 32,
+    GPU_GRAIN = 128, /* The side of a block of a GPU's products, which pay for whole ones. */
     DEVICES_A_SKEW = 4,
     /* With fewer sides, the cores solve in less time than the factor takes to reach a device. */
     SIDES_WORTH_A_TRANSFER = 64,
@@ -34,10 +35,10 @@ static struct tuning tuning_for(const struct yoke_device *device, bool moves)
         return (struct tuning){4, 128, 512, 64, 0};
     /* The portable potrf runs on one team, so its tiles must stay small. */
     if (!yoke_override_find(device, "yoke_potrf"))
-        return (struct tuning){8, 256, 1024, 8192, 0};
+        return (struct tuning){16, 256, 1024, 8192, 0};
     /* One launch factors a tile of up to 4096 faster than smaller tiles would. */
     return moves ? (struct tuning){8, 512, 2048, 8192, 0}
-                 : (struct tuning){8, 1024, 4096, 8192, 4096};
+                 : (struct tuning){8, 1024, 2048, 8192, 4096};
 }
 
 static bool is_on_host(const struct yoke_tile_grid *grid)
@@ -120,15 +121,21 @@ static int room_for(int tile, const struct yoke_tile_plan *plan, struct operands
     return !needed || room > needed ? 0 : (int)MAX(room, 1);
 }
 
+static int grain_near(int tile, const struct yoke_tile_plan *plan)
+{
+    return plan->devices[0]->accelerator && tile > 2 * GPU_GRAIN ? GPU_GRAIN : GRAIN;
+}
+
 static int choose_tile(const struct yoke_tile_plan *plan, struct operands operands)
 {
     const struct tuning tuning = tuning_for(plan->devices[0], plan->moves);
     const int side = longest_side(operands), least = MAX(howmany(side, MOST_TILES_A_SIDE), GRAIN);
     if (side <= tuning.largest_whole)
         return side;
-    int tile = roundup(howmany(side, tuning.tiles_a_side * plan->device_count), GRAIN);
+    int tile = howmany(side, tuning.tiles_a_side * plan->device_count);
     tile = MAX(MIN(MAX(tile, tuning.smallest_tile), tuning.largest_tile), least);
-    for (; tile - GRAIN >= least; tile -= GRAIN) {
+    tile = roundup(tile, grain_near(tile, plan));
+    for (; tile - grain_near(tile, plan) >= least; tile -= grain_near(tile, plan)) {
         const int room = room_for(tile, plan, operands);
         if (!room || room >= AMPLE_ROOM)
             break;

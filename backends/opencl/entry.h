@@ -51,6 +51,6 @@ union yoke_either_frame {
 YOKE_ENTRY(yoke_small, YOKE_COVER(YOKE_REDUCTION_COUNT > 0))
 #if YOKE_REDUCTION_COUNT
 YOKE_ENTRY(yoke_finish, YOKE_FINISH())
-#elif !YOKE_IS_TEAM
+#elif !YOKE_IS_TEAM && !YOKE_ON_CORES
 YOKE_ENTRY(yoke_large, YOKE_COVER(true))
 #endif

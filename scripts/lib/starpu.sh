@@ -75,6 +75,24 @@ mend_starpu() {
         sed -i '/_perf_model_add_dir(STARPU_SAMPLING_DIR/d' src/core/perfmodel/perfmodel.c
 }
 
+# StarPU links cuBLAS, cuSPARSE and cuSOLVER for helpers that few programs call, and loading them
+# takes most of a program's start. This has those helpers load them.
+defer_cuda_libraries() {
+    cat >src/on_demand.h <<'END' &&
+#include <dlfcn.h>
+#define QUOTED(text) #text
+#define ON_DEMAND(library, version, function) ({ \
+    void *found = dlopen("lib" #library ".so." QUOTED(version), RTLD_NOW); \
+    if (!found || !(found = dlsym(found, QUOTED(function)))) \
+        STARPU_ABORT_MSG("%s", dlerror()); \
+    (__typeof__(&function))found; })
+END
+        sed -i -E -e '1i #include <on_demand.h>' \
+            -e 's/\b((cublas|cusparse|cusolver)[A-Z]\w+)\(/ON_DEMAND(\2, \U\2\E_VER_MAJOR, \1)(/' \
+            src/drivers/cuda/starpu_cu{blas,blas_v2,sparse,solver}.c &&
+        sed -i -E '/^\s*STARPU_CUDA_LDFLAGS=/s/ -lcu(blas|sparse|solver)//' configure
+}
+
 unpack_starpu() { mkdir -p "$2" && tar -xf "$1" -C "$2" --strip-components=1 "${@:3}"; }
 
 build_starpu() {
@@ -82,21 +100,22 @@ build_starpu() {
     shift 2
     unpack_starpu "$tarball" "$source" && (
         cd "$source" || exit
-        mend_starpu &&
+        mend_starpu && defer_cuda_libraries &&
             ./configure --prefix="$prefix" "$@" &&
             make -j"$(nproc)" -C src install && make install-data-am &&
             make -C tools install-dist_pkgdata_perfmodels_sampling_{bus,codelets}DATA
     ) && rm -rf "$source"
 }
 
-# Takes a prefix and options for configure. Builds unless the prefix was made in just that way.
+# Takes a prefix, a level of optimisation and options for configure. Builds unless the prefix was
+# made in just that way. -g1 is enough for a backtrace.
 use_own_starpu() {
-    local prefix=$1 recipe tarball
-    shift
+    local prefix=$1 level=$2 recipe tarball
+    shift 2
     local options=(--disable-{static,dependency-tracking,build-doc,build-tests,build-examples,fortran,starpufft,socl,starpupy}
         --disable-{mpi,glpk,papi,fxt,openmp,icc,full-gdb-information} --enable-blas-lib=none
-        "CC=${CC:-cc} $STARPU_DIALECT" "$@")
-    recipe="$prefix ${options[*]} $(declare -f mend_starpu)"
+        "CC=${CC:-cc} $STARPU_DIALECT" "CFLAGS=$level -g1 -Wno-deprecated-declarations" "$@")
+    recipe="$prefix ${options[*]} $(declare -f mend_starpu defer_cuda_libraries)"
     if [[ $(cat "$prefix/recipe" 2>/dev/null) != "$recipe" ]]; then
         rm -rf "$prefix"
         mkdir -p "$prefix"
@@ -118,9 +137,9 @@ need_starpu() {
     # StarPU's limits default to the build machine's size.
     local limits=(--enable-maxcpus=256 --enable-maxcudadev=8 --enable-maxopencldev=8)
     if [[ -n $cuda ]]; then
-        use_own_starpu "$DEPS/starpu-cuda" "${limits[@]}" --with-cuda-dir="$cuda" "LDFLAGS=-Wl,-rpath,$cuda/lib64"
+        use_own_starpu "$DEPS/starpu-cuda" -O2 "${limits[@]}" --with-cuda-dir="$cuda" "LDFLAGS=-Wl,-rpath,$cuda/lib64"
     else
-        use_own_starpu "$DEPS/starpu" "${limits[@]}" --disable-cuda
+        use_own_starpu "$DEPS/starpu" -O2 "${limits[@]}" --disable-cuda
     fi
 }
 
@@ -129,9 +148,8 @@ need_simulated_starpu() {
     pkg-config --exists starpu-1.4 && starpu_defines STARPU_SIMGRID && return
     need_packages "${SIMULATION_PACKAGES[@]}"
     # StarPU would choose C++11, which is too old for SimGrid's headers.
-    use_own_starpu "$DEPS/starpu-simgrid" --enable-simgrid --enable-maxcpus=48 --enable-maxcudadev=8 \
-        --enable-maxopencldev=4 --enable-maxnodes=16 --disable-{cuda,opencl,hip} CFLAGS=-O0 \
-        "CXXFLAGS=-O0 -std=gnu++17"
+    use_own_starpu "$DEPS/starpu-simgrid" -O0 --enable-simgrid --enable-maxcpus=48 --enable-maxcudadev=8 \
+        --enable-maxopencldev=4 --enable-maxnodes=16 --disable-{cuda,opencl,hip} "CXXFLAGS=-O0 -std=gnu++17"
 }
 
 # Builds StarPU's own Cholesky, LU and CG examples, unmodified, into the named folder, against the

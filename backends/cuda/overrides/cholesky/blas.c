@@ -1,10 +1,15 @@
 #include "blas.h"
 
+#include <dlfcn.h>
+#include <stdio.h>
+
+struct yoke_cublas yoke_cublas;
+
 /* Calls the routine for the tile's precision. Its arguments may name `one` and `minus_one`. */
-#define CALL(tile, routine, ...)                                             \
-    yoke_cublas_status((tile).element_size == sizeof(float)                  \
-                           ? WITH(float, cublasS##routine##_v2, __VA_ARGS__) \
-                           : WITH(double, cublasD##routine##_v2, __VA_ARGS__))
+#define CALL(tile, routine, ...)                                                   \
+    yoke_cublas_status((tile).element_size == sizeof(float)                        \
+                           ? WITH(float, yoke_cublas.S##routine##_v2, __VA_ARGS__) \
+                           : WITH(double, yoke_cublas.D##routine##_v2, __VA_ARGS__))
 #define WITH(type, function, ...)                            \
     ({                                                       \
         [[maybe_unused]] const type minus_one = -1, one = 1; \
@@ -18,7 +23,29 @@ yoke_status yoke_cublas_status(cublasStatus_t status)
         return YOKE_OK;
     cudaGetLastError();
     return yoke_fail(status == CUBLAS_STATUS_ALLOC_FAILED ? YOKE_NO_MEMORY : YOKE_SYSTEM_ERROR,
-                     "cuBLAS failed: %s", cublasGetStatusString(status));
+                     "cuBLAS failed: %s", yoke_cublas.GetStatusString(status));
+}
+
+/* Overrides load one at a time. The library then stays, as a linked one would. */
+static yoke_status load_library(void)
+{
+    static void *library;
+    if (library)
+        return YOKE_OK;
+    char name[32];
+    snprintf(name, sizeof name, "libcublas.so.%d", CUBLAS_VER_MAJOR);
+    if (!(library = dlopen(name, RTLD_NOW)))
+        return yoke_fail(YOKE_SYSTEM_ERROR, "install cuBLAS, or set YOKE_OVERRIDES=0: %s",
+                         dlerror());
+#define FIND(function) .function = dlsym(library, "cublas" #function),
+    yoke_cublas = (struct yoke_cublas){YOKE_CUBLAS_FUNCTIONS(FIND)};
+    return YOKE_OK;
+}
+
+yoke_status yoke_cublas_create(cublasHandle_t *blas)
+{
+    YOKE_TRY(load_library());
+    return yoke_cublas_status(yoke_cublas.Create_v2(blas));
 }
 
 static cublasFillMode_t fill_of(struct yoke_tile_call call)

@@ -12,6 +12,19 @@ struct yoke_cuda_tile {
     size_t element_size;
 };
 
+/* cuBLAS takes a tenth of a second to load, so it is not linked. */
+#define YOKE_CUBLAS_FUNCTIONS(X)                                                                \
+    X(Create_v2)                                                                                \
+    X(Destroy_v2) X(SetStream_v2) X(SetWorkspace_v2) X(GetStatusString) X(Strsm_v2) X(Dtrsm_v2) \
+        X(Ssyrk_v2) X(Dsyrk_v2) X(Sgemm_v2) X(Dgemm_v2)
+#define YOKE_CUBLAS_POINTER(name) typeof(cublas##name) *name;
+extern struct yoke_cublas {
+    YOKE_CUBLAS_FUNCTIONS(YOKE_CUBLAS_POINTER)
+} yoke_cublas;
+
+/* Fills `yoke_cublas`, if that is still to do, and makes a handle on the current device. */
+yoke_status yoke_cublas_create(cublasHandle_t *blas);
+
 /* These mean what the kernels of tile_call.kernel.h mean. */
 yoke_status yoke_cublas_trsm(cublasHandle_t blas, struct yoke_tile_call call,
                              struct yoke_cuda_tile t, struct yoke_cuda_tile b);

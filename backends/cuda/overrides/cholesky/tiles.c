@@ -20,7 +20,7 @@ static void unload(void *loaded)
 {
     struct state *state = loaded;
     YOKE_CUDA_USE(state->module.device);
-    cublasDestroy(state->blas);
+    yoke_cublas.Destroy_v2(state->blas);
     yoke_cholesky_module_close(&state->module);
     free(state);
 }
@@ -37,7 +37,7 @@ static yoke_status load(const struct yoke_device *device, size_t element_size, v
                              .lock = PTHREAD_MUTEX_INITIALIZER},
                             .lock = PTHREAD_MUTEX_INITIALIZER};
     YOKE_CUDA_USE(device);
-    YOKE_TRY(yoke_cublas_status(cublasCreate(&state->blas)));
+    YOKE_TRY(yoke_cublas_create(&state->blas));
     *loaded = state;
     state = nullptr;
     return YOKE_OK;
@@ -157,7 +157,7 @@ static yoke_status do_trsm(struct job job)
     if (job.call.transposed[0] && !job.call.on_right == !!job.call.upper)
         return solve(job, tile_of(job, 0), tile_of(job, 1));
     /* This one needs a workspace, and setting the stream brings back cuBLAS's own pool. */
-    YOKE_TRY(yoke_cublas_status(cublasSetStream(job.state->blas, job.invocation->stream)));
+    YOKE_TRY(yoke_cublas_status(yoke_cublas.SetStream_v2(job.state->blas, job.invocation->stream)));
     return yoke_cublas_trsm(job.state->blas, job.call, tile_of(job, 0), tile_of(job, 1));
 }
 
@@ -177,8 +177,8 @@ static yoke_status run(const struct yoke_invocation *invocation, yoke_status (*w
 {
     struct state *state = invocation->state;
     pthread_mutex_lock(&state->lock);
-    cublasStatus_t error = cublasSetStream(state->blas, invocation->stream);
-    error = error ? error : cublasSetWorkspace(state->blas, nullptr, 0);
+    cublasStatus_t error = yoke_cublas.SetStream_v2(state->blas, invocation->stream);
+    error = error ? error : yoke_cublas.SetWorkspace_v2(state->blas, nullptr, 0);
     const yoke_status status =
         error ? yoke_cublas_status(error)
               : work((struct job){invocation, state,

@@ -19,6 +19,9 @@ enum { LEAST_CACHE = 256 << 10 };
 #define NATIVE_FLAGS "-mcpu=native"
 #endif
 
+/* Following variables through optimised code would take a fifth of the time to compile. */
+#define DEBUG_FLAGS "-g -fno-var-tracking"
+
 /* Names the model, and gives the lines that decide what "native" means. */
 static char *describe_processor(char *name, size_t name_size)
 {
@@ -55,7 +58,8 @@ static yoke_status open_device(struct yoke_device *device)
     AUTO_FREE char *flags = nullptr;
     if (!device->compiler.target || !device->state ||
         asprintf(&flags,
-                 "-O3 -funroll-loops -g " NATIVE_FLAGS " -fno-math-errno -fno-trapping-math "
+                 "-O3 -funroll-loops " DEBUG_FLAGS " " NATIVE_FLAGS
+                 " -fno-math-errno -fno-trapping-math "
                  "-ffp-contract=%s %s",
                  yoke_machine.options.no_fma ? "off" : "fast", getenv_or("YOKE_CFLAGS", "")) < 0)
         return yoke_fail_no_memory();

@@ -6,10 +6,14 @@ set(units batching/ledger.c batching/model.c batching/sequence.c kernels/geometr
           policies/greedy/paths.c policies/greedy/placement.c policies/greedy/rules.c
           policies/greedy/timings.c)
 list(TRANSFORM units PREPEND ../runtime/)
+add_library(yoke_units OBJECT ${units})
+# The linter checks them as part of the library.
+set_target_properties(yoke_units PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+target_include_directories(yoke_units PUBLIC ../runtime)
+target_link_libraries(yoke_units PUBLIC Yoke::headers PkgConfig::StarPU m)
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/*.c)
-add_executable(yoke-unit-tests ${unit_tests} ${units})
-target_include_directories(yoke-unit-tests PRIVATE ../runtime)
-target_link_libraries(yoke-unit-tests PRIVATE Yoke::headers PkgConfig::StarPU PkgConfig::Criterion m)
+add_executable(yoke-unit-tests ${unit_tests})
+target_link_libraries(yoke-unit-tests PRIVATE yoke_units PkgConfig::Criterion)
 
 # One suite, which runs on the backend that YOKE_BACKEND names.
 file(GLOB sources CONFIGURE_DEPENDS apps/*.c cholesky/*.c krylov/*.c language/*.c runtime/*.c

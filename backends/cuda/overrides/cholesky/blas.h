@@ -13,10 +13,11 @@ struct yoke_cuda_tile {
 };
 
 /* cuBLAS takes a tenth of a second to load, so it is not linked. */
-#define YOKE_CUBLAS_FUNCTIONS(X)                                                                \
-    X(Create_v2)                                                                                \
-    X(Destroy_v2) X(SetStream_v2) X(SetWorkspace_v2) X(GetStatusString) X(Strsm_v2) X(Dtrsm_v2) \
-        X(Ssyrk_v2) X(Dsyrk_v2) X(Sgemm_v2) X(Dgemm_v2)
+// clang-format off
+#define YOKE_CUBLAS_FUNCTIONS(X)                                                     \
+    X(Create_v2) X(Destroy_v2) X(SetStream_v2) X(SetWorkspace_v2) X(GetStatusString) \
+    X(Strsm_v2) X(Dtrsm_v2) X(Ssyrk_v2) X(Dsyrk_v2) X(Sgemm_v2) X(Dgemm_v2)
+// clang-format on
 #define YOKE_CUBLAS_POINTER(name) typeof(cublas##name) *name;
 extern struct yoke_cublas {
     YOKE_CUBLAS_FUNCTIONS(YOKE_CUBLAS_POINTER)

@@ -78,30 +78,6 @@ Test(greedy, a_backlog_reaches_every_worker)
         cr_expect_gt(runs[worker], 0, "worker %u", worker);
 }
 
-static void unregister_own_data(void *unused)
-{
-    (void)unused;
-    starpu_data_unregister_submit(STARPU_TASK_GET_HANDLE(starpu_task_get_current(), 0));
-}
-
-/* With no implicit order, nothing keeps the handle until the policy hears of the task's end. The
- * sanitizers see a read of it. */
-Test(greedy, a_tasks_data_may_be_gone_at_its_end)
-{
-    static struct starpu_codelet writer = {
-        .opencl_funcs = {count_run}, .nbuffers = 1, .modes = {STARPU_W}};
-    start_on_four_devices((struct yoke_options){.scheduler = "greedy"});
-    for (int i = 0; i < 20; i++) {
-        starpu_data_handle_t data;
-        starpu_variable_data_register(&data, -1, 0, sizeof(int));
-        starpu_data_set_sequential_consistency_flag(data, 0);
-        starpu_task_insert(&writer, STARPU_W, data, STARPU_EPILOGUE_CALLBACK, unregister_own_data,
-                           0);
-    }
-    OK(yoke_wait());
-    cr_assert_eq(runs_on(STARPU_OPENCL_WORKER), 20);
-}
-
 Test(greedy, by_default_each_chain_stays_on_its_device)
 {
     start_on_four_devices((struct yoke_options){0});

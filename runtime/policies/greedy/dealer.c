@@ -1,6 +1,5 @@
 #include "policies/greedy/dealer.h"
 
-#include "policies/greedy/errands.h"
 #include "policies/queue.h"
 #include "support/util.h"
 
@@ -99,11 +98,11 @@ static struct yoke_deal give(struct yoke_dealer *dealer, const struct candidate 
     const int worker = yoke_sites_choose_worker(&dealer->sites, site, candidate->task);
     const double lands_at = price.copies > 0 ? dealer->now + at->link_busy + price.copies : 0;
     if (worker != YOKE_ANY_WORKER)
-        yoke_loads_add(&dealer->loads, worker,
-                       (struct yoke_given_task){
-                           candidate->task, candidate->class,
-                           yoke_is_critical(&dealer->model, &candidate->demand), price.run,
-                           lands_at, 0, yoke_errands_results_of(candidate->task)});
+        yoke_loads_add(
+            &dealer->loads, worker,
+            (struct yoke_given_task){candidate->task, candidate->class,
+                                     yoke_is_critical(&dealer->model, &candidate->demand),
+                                     price.run, lands_at, 0});
     at->last_turn = ++dealer->turns;
     yoke_timings_note_choice(candidate->class, at->kind);
     yoke_future_remove(&dealer->future, candidate->task, site);
@@ -209,18 +208,17 @@ bool yoke_dealer_see_start(struct yoke_dealer *dealer, struct starpu_task *task)
     return given && given->lands_at;
 }
 
-uint64_t yoke_dealer_see_end(struct yoke_dealer *dealer, struct starpu_task *task)
+bool yoke_dealer_see_end(struct yoke_dealer *dealer, struct starpu_task *task)
 {
     const int worker = starpu_worker_get_id();
     struct yoke_given_task *given =
         worker < 0 ? nullptr : yoke_loads_find(&dealer->loads, worker, task);
     if (!given)
-        return 0;
+        return false;
     const int kind = dealer->model.sites[starpu_worker_get_memory_node((unsigned)worker)].kind;
     if (given->started_at)
         yoke_timings_note_time(&dealer->future.timings, given->class, kind,
                                seconds_now() - given->started_at);
-    const uint64_t results = given->results;
     yoke_loads_remove(&dealer->loads, worker, given);
-    return results;
+    return true;
 }

@@ -20,8 +20,8 @@ struct yoke_dealer {
 
 /* On a worker, as it starts a task. Returns whether that had data to wait for. */
 bool yoke_dealer_see_start(struct yoke_dealer *dealer, struct starpu_task *task);
-/* And as it ends one. Returns the results that may be sent ahead, as in errands.h. */
-uint64_t yoke_dealer_see_end(struct yoke_dealer *dealer, struct starpu_task *task);
+/* And as it ends one. Returns whether it was dealt from here. */
+bool yoke_dealer_see_end(struct yoke_dealer *dealer, struct starpu_task *task);
 
 /* What the caller is to push to the queue core. */
 struct yoke_deal {

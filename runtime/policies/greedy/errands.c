@@ -31,20 +31,12 @@ static bool is_ordered(const struct starpu_task *task, starpu_data_handle_t hand
            starpu_data_get_sequential_consistency_flag(handle);
 }
 
-uint64_t yoke_errands_results_of(struct starpu_task *task)
+void yoke_errands_send(struct starpu_task *task, unsigned buffer, uint32_t nodes)
 {
-    uint64_t results = 0;
-    for (unsigned i = 0; are_allowed && i < MIN(STARPU_TASK_GET_NBUFFERS(task), 64U); i++) {
-        starpu_data_handle_t handle = STARPU_TASK_GET_HANDLE(task, i);
-        if (STARPU_TASK_GET_MODE(task, i) & STARPU_W &&
-            starpu_data_get_size(handle) <= MOST_BYTES && is_ordered(task, handle))
-            results |= UINT64_C(1) << i;
-    }
-    return results;
-}
-
-void yoke_errands_send(starpu_data_handle_t handle, uint32_t nodes)
-{
+    starpu_data_handle_t handle = STARPU_TASK_GET_HANDLE(task, buffer);
+    if (!nodes || !are_allowed || starpu_data_get_size(handle) > MOST_BYTES ||
+        !is_ordered(task, handle))
+        return;
     /* A group may have held it for writing, and left it with no value. */
     if (!starpu_data_is_on_node(handle, starpu_worker_get_local_memory_node()))
         return;

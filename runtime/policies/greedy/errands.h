@@ -10,11 +10,7 @@
 /* Before the tasks are submitted. */
 void yoke_errands_start(void);
 
-/* Before the task runs: the buffers that it writes and that may be sent, a bit each. By the hook
- * at its end, any other handle of the task's may have been unregistered. */
-uint64_t yoke_errands_results_of(struct starpu_task *task);
-
-/* From that hook: sends one of them to a set of memory nodes. */
-void yoke_errands_send(starpu_data_handle_t handle, uint32_t nodes);
+/* From the hook at the end of `task`: sends a result to a set of memory nodes, if it is small. */
+void yoke_errands_send(struct starpu_task *task, unsigned buffer, uint32_t nodes);
 
 bool yoke_is_errand(const struct starpu_task *task);

@@ -193,14 +193,15 @@ void yoke_greedy_see_start(struct starpu_task *task, unsigned context)
 
 /* In a loop, a small result goes at once to those that read the last one, while their next task
  * may still wait for other inputs. */
-static void send_ahead(struct starpu_task *task, uint64_t results)
+static void send_ahead(struct starpu_task *task)
 {
-    for (; results; results &= results - 1) {
-        starpu_data_handle_t handle = STARPU_TASK_GET_HANDLE(task, __builtin_ctzll(results));
+    for (unsigned i = 0; i < STARPU_TASK_GET_NBUFFERS(task); i++) {
+        if (!(STARPU_TASK_GET_MODE(task, i) & STARPU_W))
+            continue;
         yoke_lock(&lock);
-        const uint32_t readers = yoke_future_readers(handle);
+        const uint32_t readers = yoke_future_readers(STARPU_TASK_GET_HANDLE(task, i));
         yoke_unlock(&lock);
-        yoke_errands_send(handle, readers & greedy.dealer.model.accelerators);
+        yoke_errands_send(task, i, readers & greedy.dealer.model.accelerators);
     }
 }
 
@@ -210,10 +211,10 @@ void yoke_greedy_see_end(struct starpu_task *task, unsigned context)
     if (!greedy.has_placed)
         return;
     yoke_lock(&lock);
-    const uint64_t results = yoke_dealer_see_end(&greedy.dealer, task);
+    const bool was_dealt = yoke_dealer_see_end(&greedy.dealer, task);
     yoke_unlock(&lock);
-    if (!rule)
-        send_ahead(task, results);
+    if (was_dealt && !rule)
+        send_ahead(task);
     greedy.has_news = true;
 }
 

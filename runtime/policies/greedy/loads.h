@@ -13,7 +13,6 @@ struct yoke_given_task {
     double seconds;
     double lands_at;   /* 0 if it needs no copy. */
     double started_at; /* 0 until it starts. */
-    uint64_t results;  /* Those that may be sent ahead, as in errands.h. */
 };
 
 struct yoke_loads {

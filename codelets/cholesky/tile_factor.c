@@ -7,6 +7,9 @@
 
 #include <math.h>
 
+/* Blocks leave this share of the room to the tiles that are sent ahead. */
+enum { SPARE_PERCENT = 15 };
+
 struct graph {
     struct yoke_tile_feed *feed;
     struct yoke_tile_grid *matrix;
@@ -134,7 +137,7 @@ void yoke_tile_feed_factor(struct yoke_tile_feed *feed, const struct yoke_tile_p
 {
     const struct graph graph = {feed, matrix, info, upper};
     if (plan->room || (plan->moves && plan->device_count == 1))
-        look_left(&graph, plan->room);
+        look_left(&graph, plan->room - plan->room * SPARE_PERCENT / 100);
     else
         look_right(&graph);
 }

@@ -7,7 +7,7 @@
 #include "tile_sizes.h"
 
 /* Where memory is short: the pieces under way, and how many of their size would fill it. */
-enum { WINDOW = 4, PIECES_IN_ROOM = 5 };
+enum { WINDOW = 6, PIECES_IN_ROOM = 5 };
 
 extern struct yoke_kernel yoke_potrf, yoke_trsm, yoke_syrk, yoke_gemm;
 extern struct yoke_kernel yoke_potrf_f32, yoke_trsm_f32, yoke_syrk_f32, yoke_gemm_f32;

@@ -39,6 +39,19 @@ static void *allocate_on_device(size_t bytes)
     return memory;
 }
 
+void *cuda_kept_memory(int slot, size_t bytes)
+{
+    static struct {
+        void *memory;
+        size_t bytes;
+    } slots[16];
+    if (slots[slot].bytes < bytes) {
+        check(cudaFree(slots[slot].memory));
+        slots[slot].memory = allocate_on_device(slots[slot].bytes = bytes);
+    }
+    return slots[slot].memory;
+}
+
 static void release(void *memory)
 {
     check(cudaFree(memory));

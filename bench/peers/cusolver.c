@@ -134,15 +134,16 @@ static void **pad(const struct stage *stage, bool sides, struct padding *padding
     const struct yoke_batch_shape *shape = &stage->problem->shape;
     const int n = shape->recipe.largest, columns = sides ? 1 : n;
     const size_t area = (size_t)n * (size_t)columns;
-    *padding = (struct padding){
-        .count = shape->recipe.count,
-        .rows = n,
-        .columns = columns,
-        .element_size = shape->element_size,
-        .orders = stage->arrays[ORDERS],
-        .strides = stage->arrays[STRIDES],
-        .members = stage->arrays[sides ? SIDE_POINTERS : POINTERS],
-        .padded = cuda_memory.allocate(area * (size_t)shape->recipe.count * shape->element_size)};
+    *padding =
+        (struct padding){.count = shape->recipe.count,
+                         .rows = n,
+                         .columns = columns,
+                         .element_size = shape->element_size,
+                         .orders = stage->arrays[ORDERS],
+                         .strides = stage->arrays[STRIDES],
+                         .members = stage->arrays[sides ? SIDE_POINTERS : POINTERS],
+                         .padded = cuda_kept_memory(sides, area * (size_t)shape->recipe.count *
+                                                               shape->element_size)};
     cuda_pad(*padding, false, cuda_stream());
     return upload_pointers(shape, padding->padded, nullptr, nullptr, area);
 }
@@ -165,8 +166,6 @@ double cusolver_padded(const struct stage *stage, struct remarks *remarks)
     snprintf(remarks->variant, sizeof remarks->variant, "padded to the largest order");
     check(cudaFree(all.matrices));
     check(cudaFree(all.sides));
-    check(cudaFree(matrices.padded));
-    check(cudaFree(sides.padded));
     return seconds;
 }
 
@@ -186,7 +185,7 @@ double cusolver_dense(const struct stage *stage, struct remarks *remarks)
     const int n = shape->recipe.largest;
     const bool from_host = stage->memory == &host_memory;
     double *given = stage->arrays[OPERAND];
-    double *matrix = from_host ? cuda_memory.allocate(shape->length * sizeof(double)) : given;
+    double *matrix = from_host ? cuda_kept_memory(0, shape->length * sizeof(double)) : given;
     int *info = cuda_memory.allocate(sizeof *info), length;
     open_lanes(1);
     check_solver(
@@ -209,7 +208,5 @@ double cusolver_dense(const struct stage *stage, struct remarks *remarks)
              from_host ? ", with pinned copies of the triangle" : "");
     check(cudaFree(workspace));
     check(cudaFree(info));
-    if (from_host)
-        check(cudaFree(matrix));
     return seconds;
 }

@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <cstring>
 #include <cub/block/block_reduce.cuh>
-#include <vector>
 #include <yoke/workloads.h>
 
 extern "C" {
@@ -183,10 +182,6 @@ struct Rows {
     size_t first, count;
 };
 
-/* The device's memory, in the order that a run asks for it. It outlasts the run, as the driver
- * scrubs freed memory with the engine that the next run's uploads need. */
-std::vector<void *> allocations;
-
 /* The three streams of one run. */
 class Pipeline
 {
@@ -212,9 +207,7 @@ class Pipeline
 
     template <typename T> T *scratch(size_t count)
     {
-        if (taken == allocations.size())
-            check(cudaMalloc(&allocations.emplace_back(), count * sizeof(T)));
-        return static_cast<T *>(allocations[taken++]);
+        return static_cast<T *>(cuda_kept_memory(slots++, count * sizeof(T)));
     }
 
     template <typename T> Array<T> mirror(const char *name, size_t count)
@@ -262,7 +255,7 @@ class Pipeline
     const yoke_workload *workload;
     cudaStream_t up, down;
     cudaEvent_t event;
-    size_t taken = 0;
+    int slots = 0;
     double began = 0;
 
     /* A wait takes the event as it is then, so one event serves for all. */
@@ -400,11 +393,4 @@ double multi_stream_run(const char *name, const yoke_workload *workload)
         if (std::strcmp(program.name, name) == 0)
             return program.run(line);
     die(2, "the multi-stream peer has no workload '%s'", name);
-}
-
-void multi_stream_free()
-{
-    for (void *memory : allocations)
-        check(cudaFree(memory));
-    allocations.clear();
 }

@@ -6,6 +6,3 @@
 /* Runs the workload from its data on the host to its result there, and returns the seconds that
  * took. Device memory is allocated beforehand. NULL in a build without CUDA. */
 [[gnu::weak]] double multi_stream_run(const char *name, const struct yoke_workload *workload);
-
-/* Frees that memory, which must be done between one workload and the next. */
-[[gnu::weak]] void multi_stream_free(void);

@@ -49,7 +49,6 @@ static struct outcome race(const struct yoke_workload_spec *spec)
     outcome.seconds = median(ours, repeats);
     outcome.peer_seconds = median(theirs, repeats);
     outcome.compile_seconds = 1e-6 * (double)yoke_stats_read().compile_microseconds;
-    multi_stream_free();
     yoke_workload_destroy(workload);
     must(yoke_shutdown());
     return outcome;

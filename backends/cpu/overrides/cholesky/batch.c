@@ -13,6 +13,7 @@
 #include "support/util.h"
 
 #include <dlfcn.h>
+#include <math.h>
 #include <stdatomic.h>
 #include <stdio.h>
 
@@ -108,23 +109,38 @@ static struct yoke_blas_member for_blas(const struct batch *batch, struct yoke_m
                                      batch->call.factors.upper, member};
 }
 
-/* Shares out each member that is well over a thread's due, and returns how many there were. */
+/* How many of the largest members are best shared out, one after another, before the rest. */
+static int count_giants(const struct batch *batch, int size)
+{
+    double shared = 0, left = batch->large_flops, least = INFINITY;
+    int count = 0;
+    for (int place = 0; !batch->call.sides.columns; place++) {
+        const int order = place < batch->large_count ? order_at(batch, place) : 0;
+        const double flops = flops_of(batch, order), span = shared + MAX(flops, left / size);
+        if (span < least) {
+            least = span;
+            count = place;
+        }
+        if (order <= NATIVE_ORDER)
+            break;
+        shared += flops / yoke_blas_crew_gain(order, size);
+        left -= flops;
+    }
+    return count;
+}
+
+/* Returns how many there were. */
 static int factor_giants(const struct batch *batch, struct yoke_job *job, int rank, int size)
 {
-    double flops_left = batch->large_flops;
-    int place = 0;
-    for (; !batch->call.sides.columns && place < batch->large_count; place++) {
-        const double flops = flops_of(batch, order_at(batch, place));
-        if (order_at(batch, place) <= NATIVE_ORDER || flops * size <= flops_left * 1.5)
-            break;
-        flops_left -= flops;
+    const int count = count_giants(batch, size);
+    for (int place = 0; place < count; place++) {
         struct yoke_member member = {0};
         if (find_member(batch, batch->ranking[place], &member)) {
             const struct yoke_blas_member a = for_blas(batch, member);
             yoke_blas_member_factor_together(&a, job, rank, size);
         }
     }
-    return place;
+    return count;
 }
 
 static void treat_alone(const struct batch *batch, const struct yoke_member *member,

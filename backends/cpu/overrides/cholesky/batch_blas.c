@@ -74,3 +74,9 @@ void yoke_blas_member_factor_together(const struct yoke_blas_member *a, struct y
             factor_corner(a, next);
     }
 }
+
+/* A thread needs some three panels, or it mostly waits for the corners. */
+double yoke_blas_crew_gain(int order, int size)
+{
+    return MIN(0.85 * size, order / (3.0 * PANEL));
+}

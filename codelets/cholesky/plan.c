@@ -43,12 +43,12 @@ static yoke_status fill_bins(struct yoke_cholesky_plan *plan, const int *orders)
     return YOKE_OK;
 }
 
-/* An override sorts for itself, and a GPU is done with small members sooner than their list would
+/* An override sorts for itself, and a GPU is done with narrow members sooner than their list would
  * reach it. */
 static bool has_use_for_bins(const struct yoke_device *device, int largest)
 {
     return !yoke_override_find(device, "yoke_factor_batch") &&
-           (!device->accelerator || largest > YOKE_BIN_STEP);
+           (!device->accelerator || largest > YOKE_NARROW_ORDER);
 }
 
 static yoke_status fill(struct yoke_cholesky_plan *plan, const int *orders, const int *devices)

@@ -18,7 +18,9 @@
 #endif
 #define PANEL 16
 #define STRIP (LANES * ROWS)
-#define BURST 8 /* A lane's loads in flight, for each row. */
+/* A lane's loads in flight, for each row. GCC 13 reads past a run shorter than its widest vector.
+ */
+#define BURST (64 / (int)sizeof(REAL))
 /* Even, so that a pair of neighbours is one load. */
 #define PANEL_PITCH (PANEL + 2)
 

@@ -157,18 +157,26 @@ Test(tiles, the_programs_blas_threads_stay_as_they_were)
     cr_assert_eq(openblas_get_num_threads(), 3);
 }
 
-/* The command does not link OpenBLAS, so Yoke loads it. While it factors, it has only its own
- * thread and the two workers. */
+/* The count seen most often in a command that has loaded OpenBLAS, which it does not link. */
+static long usual_threads(const char *setting)
+{
+    const struct outcome outcome =
+        shell("unset OPENBLAS_NUM_THREADS OMP_NUM_THREADS GOTO_NUM_THREADS; "
+              "%s STARPU_NCPU=2 yoke cholesky --backend cpu --size 3000 >/dev/null & "
+              "while grep -q '^State:.[^Z]' /proc/$!/status; do "
+              "grep -q libopenblas /proc/$!/maps && grep ^Threads /proc/$!/status; sleep 0.01; "
+              "done 2>/dev/null | cut -f2 | sort -n | uniq -c | sort -rn | awk '{ print $2 }'",
+              setting);
+    return strtol(outcome.out, nullptr, 10);
+}
+
+/* It has its own thread and two workers', and a GPU's driver may add some. */
 Test(tiles, loading_blas_starts_no_threads)
 {
     only_on("cpu");
-    const struct outcome outcome =
-        shell("unset OPENBLAS_NUM_THREADS OMP_NUM_THREADS GOTO_NUM_THREADS; "
-              "STARPU_NCPU=2 yoke cholesky --backend cpu --size 3000 >/dev/null & "
-              "while grep -q '^State:.[^Z]' /proc/$!/status; do "
-              "grep -q libopenblas /proc/$!/maps && grep ^Threads /proc/$!/status; sleep 0.01; "
-              "done 2>/dev/null | sed 's/.*\\t/ /' | sort -nu");
-    cr_assert(strstr(outcome.out, " 3\n"), "it had%s", outcome.out);
+    const long without_any = usual_threads("OPENBLAS_NUM_THREADS=1");
+    cr_assert_geq(without_any, 3);
+    cr_assert_eq(usual_threads(""), without_any);
 }
 
 Test(tiles, mistakes_are_named)

@@ -4,7 +4,8 @@ pkg_check_modules(zlib REQUIRED IMPORTED_TARGET GLOBAL zlib)
 # Matrix Market files, for the benchmarks and the tests too.
 set(format_sources failure.c formats/chunk_reader.c formats/entries.c formats/line_reader.c
     formats/market_parser.c formats/market_read.c formats/market_write.c formats/output_file.c)
-add_library(yoke_formats STATIC ${format_sources})
+add_library(yoke_formats STATIC ${format_sources} formats/decimal.cc)
+set_target_properties(yoke_formats PROPERTIES CXX_STANDARD 23 CXX_SCAN_FOR_MODULES OFF)
 target_include_directories(yoke_formats PUBLIC .)
 target_link_libraries(yoke_formats PUBLIC Yoke::yoke PRIVATE PkgConfig::zlib Threads::Threads m)
 

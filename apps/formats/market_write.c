@@ -3,6 +3,7 @@
 
 #include "formats/matrix_market.h"
 
+#include "formats/decimal.h"
 #include "formats/output_file.h"
 
 #include <errno.h>
@@ -15,7 +16,7 @@
 enum {
     THREADS = 8,
     PIECE_VALUES = 1 << 14,
-    LONGEST_LINE = sizeof "-1.2345678901234567e-308",
+    LONGEST_LINE = LONGEST_DECIMAL + 1,
     TEXT_SIZE = 128 + PIECE_VALUES * LONGEST_LINE, /* With room for the header. */
     GZIP_WINDOW_BITS = 16 + MAX_WBITS,
 };
@@ -42,7 +43,7 @@ static void print_piece(struct piece *piece)
         next += sprintf(next, "%%%%MatrixMarket matrix array real general\n%d %d\n", matrix->rows,
                         matrix->columns);
     for (size_t i = piece->first; i < MIN(piece->first + PIECE_VALUES, piece->job->count); i++) {
-        next += strfromd(next, LONGEST_LINE, "%.17g", matrix->values[i]);
+        next = print_decimal(next, matrix->values[i]);
         *next++ = '\n';
     }
     piece->length = (size_t)(next - piece->text);

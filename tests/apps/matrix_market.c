@@ -251,6 +251,5 @@ Test(matrix_market, written_files_read_back_to_the_same_bits)
         cr_assert_arr_eq(read.values, values, sizeof values);
         free(read.values);
     }
-    cr_assert_str_eq(shell("gzip -d y.gz && cmp x y && head -4 x").out,
-                     ARRAY "50001 3\n0.10000000000000001\n-0\n");
+    cr_assert_str_eq(shell("gzip -d y.gz && cmp x y && head -4 x").out, ARRAY "50001 3\n0.1\n-0\n");
 }

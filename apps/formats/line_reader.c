@@ -1,6 +1,7 @@
 #include "formats/line_reader.h"
 
 #include "formats/chunk_reader.h"
+#include "formats/decimal.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -109,7 +110,8 @@ const char *printable(char *word)
     return word;
 }
 
-double parse_real(const struct line_reader *reader, char *word)
+/* Such as +1, Fortran's 1.5D+02, or 1e-400. */
+static double parse_unusual(const struct line_reader *reader, char *word)
 {
     char *end;
     double value = strtod(word, &end);
@@ -125,6 +127,14 @@ double parse_real(const struct line_reader *reader, char *word)
             strpbrk(word, ",;") ? "; write a decimal point, and spaces between numbers" : "";
         REFUSE_LINE(reader, "'%s' is not a number%s", printable(word), advice);
     }
+    return value;
+}
+
+double parse_real(const struct line_reader *reader, char *word)
+{
+    double value;
+    if (!read_decimal(word, &value))
+        value = parse_unusual(reader, word);
     if (!isfinite(value))
         REFUSE_LINE(reader, "'%s' is not a finite number", printable(word));
     return value;

@@ -5,6 +5,7 @@
  * its own rows straight from memory, and only the corner's rows pass through a local array.
  * With NARROW, the teams suit small members. */
 
+#include "../unrolled.h"
 #include "batch_tile.h"
 
 #ifdef NARROW
@@ -24,10 +25,6 @@
 /* Even, so that a pair of neighbours is one load. */
 #define PANEL_PITCH (PANEL + 2)
 
-/* Unrolled, since only constant indices leave an array in registers. */
-#define FOR_COUNT(i, count) \
-    YOKE_UNROLL             \
-    for (int i = 0; i < (count); i++)
 #define FOR_OWN_ENTRIES(i, j) \
     FOR_COUNT(j, PANEL)       \
         FOR_COUNT(i, ROWS)

@@ -1,6 +1,7 @@
 /* How the solvers' teams go through rows, and add up their sums in an order that is fixed. */
 #pragma once
 
+#include "../unrolled.h"
 #include "state.h"
 
 /* The host sets these for each device and method. */
@@ -18,9 +19,6 @@
 #define FIRST_OWN_ROW (TEAM * span.step)
 #define END_OF_OWN_ROWS (FIRST_OWN_ROW + min(span.length, span.rows - FIRST_OWN_ROW))
 #define FOR_OWN_ROWS(i) YOKE_SWEEP(i, FIRST_OWN_ROW, END_OF_OWN_ROWS, span.stride)
-#define FOR_COUNT(j, count) \
-    YOKE_UNROLL             \
-    for (int j = 0; j < (count); j++)
 #define FOR_SHADOWS(j) FOR_COUNT(j, SHADOWS)
 #define COLUMN(vectors, j) ((vectors) + (int64_t)(j) * span.pitch)
 

@@ -1,13 +1,11 @@
 /* A block of a dense matrix's rows, times a vector. */
 
+#include "../unrolled.h"
 #include "constants.h"
 
 #define LANES 256
 #define FOLDERS 16
 #define BURST 4 /* A lane's loads in flight, for each row. */
-#define FOR_COUNT(j, count) \
-    YOKE_UNROLL             \
-    for (int j = 0; j < (count); j++)
 #define ADD_COLUMN(column)             \
     FOR_COUNT(r, YOKE_MULTIPLIED_ROWS) \
     YOKE_OWN(totals[r]) += (matrix + min(top + r, rows - 1) * columns)[column] * x[column]
